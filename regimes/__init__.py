@@ -1,0 +1,31 @@
+"""Market regimes, and how far to trust them.
+
+Names load on first use, so that each command imports only the libraries that it needs.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": "errors",
+    "ChoiceNeeded": "errors",
+    "Notice": "errors",
+    "Prices": "data.history",
+    "read_table": "data.tables",
+    "read_prices": "data.prices",
+    "fetch_prices": "data.yahoo",
+    "sample_prices": "data.samples",
+    "GaussianHMM": "hmm.estimators",
+    "detect": "market.detection",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'regimes' has no attribute {name!r}")
+    return getattr(import_module(f"regimes.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
