@@ -1,0 +1,89 @@
+"""Dated rows from any source, put in order and made into a price history."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from regimes.data.history import Origin, Prices
+from regimes.errors import InputError, Notice
+
+Floats = NDArray[np.float64]
+Moments = NDArray[np.datetime64]
+
+
+def assemble(
+    dates: pd.DatetimeIndex, price: Floats, volume: Floats | None, origin: Origin
+) -> Prices:
+    """One row per date with a positive price, oldest first, from rows in the source's order.
+
+    Of rows that share a date, the last in the source's own direction of time is kept, because
+    corrections are appended. Rows left out are added to those that `origin` already counts.
+    """
+    moments = dates.to_numpy("datetime64[us]")
+    price = np.asarray(price, dtype=np.float64)
+    dated = ~np.isnat(moments)
+    rows = time_order(moments)
+    daily = is_daily(moments[rows])
+    if daily:
+        moments = moments.astype("datetime64[D]").astype("datetime64[us]")
+
+    priced = rows[np.isfinite(price[rows])]
+    positive = priced[price[priced] > 0]
+    if not len(positive):
+        raise InputError(
+            f"{origin.name} has no row with a date and a price above zero. "
+            "Check the price column, or use another history."
+        )
+    superseded = np.append(moments[positive[1:]] == moments[positive[:-1]], False)
+    kept = positive[~superseded]
+    nonpositive = moments[priced[price[priced] <= 0]]
+    repeated = moments[positive[superseded]]
+
+    notices = []
+    if len(repeated):
+        message = f"Left out {_rows(repeated)} with a repeated date. The later entry was kept."
+        notices.append(Notice("duplicate_dates", message, _iso_dates(repeated, daily)))
+    if len(nonpositive):
+        message = f"Left out {_rows(nonpositive)} with a zero or negative price."
+        notices.append(Notice("nonpositive_price", message, _iso_dates(nonpositive, daily)))
+    left_out = (
+        ("no date", int((~dated).sum())),
+        ("no price", len(rows) - len(priced)),
+        ("zero or negative price", len(nonpositive)),
+        ("repeated date", len(repeated)),
+    )
+
+    traded = np.full(len(kept), np.nan) if volume is None else np.asarray(volume, float)[kept]
+    traded[~(np.isfinite(traded) & (traded > 0))] = np.nan
+    frame = pd.DataFrame(
+        {"price": price[kept], "volume": traded}, pd.DatetimeIndex(moments[kept], name="date")
+    )
+    counted = origin.left_out + tuple(entry for entry in left_out if entry[1])
+    return Prices(frame, replace(origin, left_out=counted), tuple(notices))
+
+
+def time_order(moments: Moments) -> NDArray[np.intp]:
+    """Positions of the dated rows, oldest first. Ties follow the rows' own direction of time."""
+    rows = np.flatnonzero(~np.isnat(moments))
+    ticks = moments.view(np.int64)
+    steps = np.diff(ticks[rows])
+    if (steps < 0).sum() > (steps > 0).sum():
+        rows = rows[::-1]
+    return rows[np.argsort(ticks[rows], kind="stable")]
+
+
+def is_daily(ordered: Moments) -> bool:
+    """Whether bars are daily or slower: most steps from one to the next reach another day."""
+    steps = np.count_nonzero(np.diff(ordered.view(np.int64)))
+    new_days = np.count_nonzero(np.diff(ordered.astype("datetime64[D]").view(np.int64)))
+    return bool(new_days >= 0.6 * steps)
+
+
+def _rows(moments: Moments) -> str:
+    return "1 row" if len(moments) == 1 else f"{len(moments):,} rows"
+
+
+def _iso_dates(moments: Moments, daily: bool) -> tuple[str, ...]:
+    return tuple(np.datetime_as_string(np.unique(moments), "D" if daily else "s").tolist())
