@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 # Spreadsheets in decimal-comma locales start a new cell at a semicolon, quoted or not.
-_FORMULA_START = r"(^|[;\t])(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
+_FORMULA_START = r"(^|[;\t])(\s*[=+\-@＝＋－＠]|[\t\r])"
 _ROWS_AT_ONCE = 100_000
 
 

@@ -1,0 +1,124 @@
+"""Which columns hold a symbol's price and volume, told by their names and captions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from regimes.data.grid import Column
+from regimes.data.vocabulary import Role, meaning
+from regimes.errors import ChoiceNeeded
+
+PRICE_ROLES = (Role.ADJUSTED, Role.CLOSE, Role.LAST, Role.SETTLEMENT, Role.PRICE)
+BAR_ROLES = (Role.OPEN, Role.HIGH, Role.LOW)
+VOLUME_ROLES = (Role.VOLUME, Role.TURNOVER)
+_FIELD_ROLES = (*PRICE_ROLES, *BAR_ROLES, *VOLUME_ROLES)
+_JOINT = re.compile(r"[\s_.:,/|()\[\]'\"-]+")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column of numbers, and its name without any symbol in it."""
+
+    column: Column
+    name: str
+
+    @property
+    def role(self) -> Role | None:
+        return meaning(self.name).role
+
+
+def find_column(columns: Sequence[Column], wanted: str | int, option: str) -> Column:
+    """The column with this name in any case, or else at this position, counted from 0."""
+    text = str(wanted).strip()
+    for matches in (
+        lambda column: column.name == wanted,
+        lambda column: isinstance(wanted, str) and column.name.casefold() == text.casefold(),
+        lambda column: str(column.position) == text,
+    ):
+        if found := next(filter(matches, columns), None):
+            return found
+    names = tuple(dict.fromkeys(column.name for column in columns))
+    raise ChoiceNeeded(f"There is no column {text!r} that could be used here.", option, names)
+
+
+def by_symbol(columns: Sequence[Column]) -> dict[str, list[Field]]:
+    """The columns of each symbol in a wide table. Empty if the header names no symbols."""
+    return _by_caption(columns) or _by_affix(columns) or _by_name(columns)
+
+
+def price_candidates(fields: Sequence[Field]) -> list[list[Field]]:
+    """Columns named as a price, in groups of equal merit, the best first."""
+    ranks: dict[tuple[bool, int, bool], list[Field]] = defaultdict(list)
+    for field in fields:
+        found = meaning(field.name)
+        if found.role in PRICE_ROLES:
+            ranks[bool(found.qualifier), found.role.value, not found.plain].append(field)
+    return [ranks[rank] for rank in sorted(ranks)]
+
+
+def volume_candidates(fields: Sequence[Field]) -> list[Field]:
+    """Columns named as a volume, the best first. Money traded comes after units traded."""
+    named = [field for field in fields if field.role in VOLUME_ROLES]
+    return sorted(named, key=lambda f: (f.role is Role.TURNOVER, not meaning(f.name).plain))
+
+
+def _by_caption(columns: Sequence[Column]) -> dict[str, list[Field]]:
+    """Symbols in a header row of their own, above or below the names of the fields."""
+    if not any(meaning(column.name).role in PRICE_ROLES for column in columns):
+        return {}
+    for row in range(len(columns[0].captions)):
+        groups: dict[str, list[Field]] = defaultdict(list)
+        symbol = ""
+        for column in columns:
+            symbol = column.captions[row] or symbol  # A merged cell is written only once.
+            groups[symbol].append(Field(column, column.name))
+        names = [field.name for fields in groups.values() for field in fields]
+        repeated = len(set(names)) < len(names)
+        every_cell = len(columns) > 1 and all(column.captions[row] for column in columns)
+        if "" not in groups and (repeated if len(groups) > 1 else every_cell):
+            return dict(groups)
+    return {}
+
+
+def _by_affix(columns: Sequence[Column]) -> dict[str, list[Field]]:
+    """Symbols that are part of the names, as in AAPL.Close or Close_AAPL."""
+    if any(
+        found.role in PRICE_ROLES and not found.qualifier
+        for found in (meaning(column.name) for column in columns)
+    ):
+        return {}
+    groups: dict[str, list[Field]] = defaultdict(list)
+    for column in columns:
+        if split := _split_name(column.name):
+            groups[split[1]].append(Field(column, split[0]))
+    priced = {symbol: fields for symbol, fields in groups.items() if price_candidates(fields)}
+    # MA is a ticker among other tickers, and a moving average on its own.
+    tickers = [symbol for symbol in priced if meaning(symbol).role is not Role.OTHER]
+    return priced if len(tickers) > 1 else {}
+
+
+def _split_name(name: str) -> tuple[str, str] | None:
+    """The field and the symbol in a name, with as much as possible going to the field."""
+    name = name[:200].strip("()[]'\" ")
+    halves = [(name[: joint.start()], name[joint.end() :]) for joint in _JOINT.finditer(name)]
+    splits = [
+        (field, symbol)
+        for pair in halves
+        for field, symbol in (pair, pair[::-1])
+        if symbol and meaning(field).plain and meaning(field).role in _FIELD_ROLES
+    ]
+    return max(splits, key=lambda split: len(split[0]), default=None)
+
+
+def _by_name(columns: Sequence[Column]) -> dict[str, list[Field]]:
+    """Symbols that are the names themselves, over one column of prices each."""
+    named = [column for column in columns if not column.is_unnamed]
+    meanings = [meaning(column.name) for column in named]
+    unknown = sum(found.role is None or bool(found.qualifier) for found in meanings)
+    fields = [found for found in meanings if found.role in _FIELD_ROLES]
+    # Among many tickers, a few such as LOW or OPEN happen to be words.
+    is_bar = any(found.role in PRICE_ROLES and not found.qualifier for found in fields)
+    if is_bar or unknown < 2 or 4 * len(fields) > len(named):
+        return {}
+    return {column.name: [Field(column, "price")] for column in named}

@@ -1,0 +1,173 @@
+"""Any table as a DataFrame with typed columns, and any text file as text."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from regimes.data import frames, workbooks
+from regimes.data.dates import holds_dates, holds_numbered_dates, read_dates
+from regimes.data.documents import Document, Tabular, refusing_what_does_not_fit
+from regimes.data.grid import Column, Grid, flags
+from regimes.data.layout import Kind, kind_of
+from regimes.data.numbers import NumberReader, holds_numbers
+from regimes.data.sources import Source, Upload, decode, load
+from regimes.data.vocabulary import Role, meaning
+from regimes.errors import ChoiceNeeded, InputError
+
+__all__ = ["Source", "Upload", "list_sheets", "read_table", "read_text"]
+
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum|summe|gesamt|totale|итого|合计|合計|总计", re.I)
+_LONGEST_FOOTER = 30
+_LARGEST_EXACT = 2**53
+
+
+def read_table(
+    source: Tabular,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+) -> pd.DataFrame:
+    """The table in a file, without its title rows, empty rows and footers.
+
+    A column becomes numbers or dates only if every value in it is one, so no label is lost.
+    In text, only an empty cell is missing. Of a workbook, the first sheet with a table is read.
+    """
+    with refusing_what_does_not_fit():
+        grid = _first_table(Document(source, encoding), sheet)
+        columns = _records(grid)
+        numeric = dict.fromkeys(filter(holds_numbers, columns))
+        numbers = NumberReader(list(numeric), grid.separator, decimal)
+        values = [_typed(c, numbers if c in numeric else None, date_order) for c in columns]
+        return pd.DataFrame(dict(zip(_unique_names(columns), values, strict=True)))
+
+
+def list_sheets(source: Source) -> tuple[str, ...]:
+    """A workbook's sheets, hidden ones last. Other formats have none."""
+    return Document(source).sheets
+
+
+def read_text(source: Source, encoding: str | None = None) -> str:
+    """A text file's contents, with every line ending in a line feed."""
+    with refusing_what_does_not_fit():
+        file = load(source)
+        if file.data.startswith((*workbooks.SIGNATURES, frames.PARQUET_SIGNATURE)):
+            raise InputError(f"{file.name} is not plain text. Save it as a .txt file.")
+        return decode(file, encoding)
+
+
+def _first_table(document: Document, sheet: str | None) -> Grid:
+    """The first sheet with several columns, since a cover sheet has only notes."""
+    grids, errors = [], []
+    for candidate in document.candidates(sheet):
+        try:
+            grids.append(document.grid(candidate))
+        except InputError as error:
+            errors.append(error)
+        if grids and len(grids[-1].columns) > 1:
+            return grids[-1]
+    if not grids:
+        raise errors[0]
+    return grids[0]
+
+
+def _records(grid: Grid) -> list[Column]:
+    """The columns without empty rows, repeated headers, footers and empty unnamed columns."""
+    columns, filled = [], np.zeros(len(grid.columns[0].cells), np.int32)
+    repeats_header = np.full(len(filled), grid.has_header and len(grid.columns) > 1)
+    for column in grid.columns:
+        present = _present(column)
+        if not column.is_unnamed or present.any():
+            columns.append(column)
+            filled += present
+        if not column.is_unnamed and repeats_header.any():
+            repeats_header &= column.is_text and flags(pc.equal(column.cells, column.name))
+    keep = (filled > 0) & ~repeats_header
+    for row in np.flatnonzero(keep)[: -_LONGEST_FOOTER - 1 : -1]:
+        if not _is_footer(columns, int(row), filled):
+            break
+        keep[row] = False
+    if not keep.any():
+        raise InputError(f"{grid.name} has no rows of data. Check that it was saved in full.")
+    if keep.all():
+        return columns
+    return [
+        replace(c, cells=c.cells.filter(keep), stored=None if c.stored is None else c.stored[keep])
+        for c in columns
+    ]
+
+
+def _present(column: Column) -> NDArray[np.bool_]:
+    if not column.is_text:
+        return flags(column.cells.is_valid())
+    return flags(pc.not_equal(pc.utf8_trim_whitespace(column.cells), ""))
+
+
+def _is_footer(columns: list[Column], row: int, filled: NDArray[np.int32]) -> bool:
+    first = columns[0]
+    if len(columns) == 1 or not first.is_text:
+        return False
+    text = (first.cells[row].as_py() or "").strip()
+    if _TOTAL.fullmatch(text):
+        return bool(pc.equal(first.cells, text).true_count == 1)
+    if filled[row] > 1 or kind_of(text) is not Kind.TEXT:
+        return False
+    set_apart = row > 0 and filled[row - 1] == 0
+    return set_apart or len(columns) > 2 or holds_numbers(first) or holds_dates(first)
+
+
+def _typed(column: Column, numbers: NumberReader | None, date_order: str | None) -> pd.Series:
+    named_date = meaning(column.name).role is Role.DATE
+    if holds_dates(column) or (named_date and numbers and holds_numbered_dates(column)):
+        try:
+            moments = read_dates(column, date_order).moments
+        except ChoiceNeeded:
+            return _text(column)  # Not guessed, and no reason to hold up the other columns.
+        if np.isnat(moments).sum() == column.written().null_count:
+            return pd.Series(moments)
+    if not column.is_text and pa.types.is_integer(column.cells.type):
+        return column.cells.to_pandas()
+    if not numbers:
+        return _text(column)
+    values = numbers.read(column)
+    known = values[~np.isnan(values)]
+    whole = bool(np.all(known == np.rint(known)) and np.all(np.abs(known) < _LARGEST_EXACT))
+    if column.is_text and _holds_labels(column, known, whole=whole):
+        return _text(column)
+    return pd.Series(values.astype(np.int64) if whole and len(known) == len(values) else values)
+
+
+def _holds_labels(column: Column, known: NDArray[np.float64], *, whole: bool) -> bool:
+    """Whether reading the column as numbers would lose something."""
+    if len(known) < len(column.cells) and len(known) < len(column.written().drop_null()):
+        return True
+    if any(re.fullmatch(r"0\d+|\d{17,}", text) for text in column.sample()):
+        return True  # codes and identifiers
+    has_none = len(known) < len(column.cells) and pc.equal(column.cells, "None").true_count
+    return bool(has_none and whole and len(np.unique(known)) <= 10)
+
+
+def _text(column: Column) -> pd.Series:
+    text = pc.utf8_trim_whitespace(column.cells.cast(pa.string()))
+    return pd.Series(pc.if_else(pc.equal(text, ""), None, text), dtype="str")
+
+
+def _unique_names(columns: list[Column]) -> list[str]:
+    """Repeated names are told apart by the header's other rows, or else by number."""
+    repeats = Counter(column.name for column in columns)
+    names: dict[str, None] = {}
+    for column in columns:
+        name = column.name
+        if repeats[name] > 1:
+            name = " ".join(filter(None, (name, *column.captions)))
+        while name in names:
+            name = f"{name} ({column.position})"
+        names[name] = None
+    return list(names)

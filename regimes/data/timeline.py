@@ -1,0 +1,156 @@
+"""When each row of a price table is, from one column or several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regimes.data.assembly import Moments, is_daily, time_order
+from regimes.data.columns import find_column
+from regimes.data.date_order import unswap
+from regimes.data.dates import (
+    Dates,
+    holds_clock_times,
+    holds_dates,
+    holds_numbered_dates,
+    read_clock_times,
+    read_dates,
+)
+from regimes.data.grid import Column, Grid
+from regimes.data.vocabulary import Role, fold, meaning
+from regimes.errors import InputError, Notice
+
+_WHEN = (Role.DATE, Role.TIME, Role.DAY, Role.MONTH, Role.YEAR)
+_DAY = np.timedelta64(1, "D")
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    moments: Moments
+    columns: tuple[Column, ...]  # the dates first
+    order: str | None
+    notices: tuple[Notice, ...] = ()
+
+
+def date_columns(grid: Grid, wanted: str | int | None) -> list[Column]:
+    """Columns that could date the rows, the best first."""
+    if wanted is not None:
+        return [find_column(grid.columns, wanted, "date_column")]
+    if joined := _join_parts(grid.columns):
+        return [joined]
+    ranked = []
+    for column in grid.columns:
+        found = meaning(column.name)
+        named = found.role in _WHEN
+        # With thousands of symbols in a table, its dates are still named or near the left.
+        if not named and column.position > 30:
+            continue
+        spelled = holds_dates(column)
+        if spelled or (_may_number_dates(column, grid) and holds_numbered_dates(column)):
+            constant = len(set(column.sample())) == 1 and found.role is not Role.DATE
+            rank = constant, found.role is Role.OTHER, not named, bool(found.qualifier), not spelled
+            ranked.append((rank, column))
+    if not ranked:
+        names = ", ".join(column.name[:30] for column in grid.columns[:8])
+        raise InputError(
+            f"{grid.name} has no column of dates among {names}. A price history needs one row "
+            "per date, with the date and the price in columns of their own."
+        )
+    return [column for _, column in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def read_timeline(grid: Grid, candidates: Sequence[Column], order: str | None) -> Timeline:
+    column = candidates[0]
+    dates = read_dates(column, order)
+    if np.isnat(dates.moments).all():
+        raise InputError(
+            f"Column {column.name!r} of {grid.name} has no dates that can be read"
+            f"{f' in the order {order}' if order else ''}. Write them like 2024-01-31."
+        )
+    used, notices = [column], []
+    if _all_midnight(dates.moments):
+        days = dates.moments.astype("datetime64[D]")
+        if order is None and (restored := unswap(days)) is not None:
+            message = "Some dates had day and month swapped, as the row order shows. Put right."
+            notices.append(Notice("swapped_dates", message))
+            dates = Dates(restored.astype("datetime64[us]"), dates.order)
+        dates = _with_time_of_day(dates, used, grid, candidates[1:])
+    moments = dates.moments
+    in_utc = dates.utc or bool({"utc", "gmt"} & set(fold(column.name).split()))
+    if in_utc and (local := _exchange_days(moments)) is not None:
+        message = "Bars stamped in UTC on the evening before were given their trading day."
+        notices.append(Notice("shifted_dates", message))
+        moments = local
+    return Timeline(moments, tuple(used), dates.order, tuple(notices))
+
+
+def _may_number_dates(column: Column, grid: Grid) -> bool:
+    """Bare numbers are dates only where a name or the place at the left suggests it."""
+    role = meaning(column.name).role
+    if role in _WHEN or column.name == "t":
+        return True
+    if role is not None or column.position > 2 or (grid.has_header and column.position > 0):
+        return False
+    sample = column.sample()
+    figures = [text.partition(".")[0] for text in sample]
+    return len(set(sample)) > 1 and min(map(len, figures)) >= 5
+
+
+def _join_parts(columns: Sequence[Column]) -> Column | None:
+    """One column from separate columns for the year, the month and perhaps the day."""
+    plain = {meaning(c.name).role: c for c in columns[:30] if meaning(c.name).plain}
+    if Role.YEAR not in plain or Role.MONTH not in plain or any(map(holds_dates, columns[:30])):
+        return None
+    year = plain[Role.YEAR]
+    parts = [plain[role].written() for role in (Role.YEAR, Role.MONTH, Role.DAY) if role in plain]
+    return Column(year.name, year.position, pc.binary_join_element_wise(*parts, pa.scalar("-")))
+
+
+def _with_time_of_day(
+    dates: Dates, used: list[Column], grid: Grid, others: Sequence[Column]
+) -> Dates:
+    """The days with their times, if another column has them. That column is added to `used`."""
+    days = dates.moments
+    repeated = 4 * np.count_nonzero(days[1:] == days[:-1]) > len(days)
+    for column in grid.columns[used[0].position + 1 :][:30] + grid.columns[: used[0].position]:
+        named = meaning(column.name).role is Role.TIME
+        beside = column.position == used[0].position + 1
+        if column in others and named and repeated:
+            full = read_dates(column, dates.order)
+            if np.mean(np.abs(full.moments - days) <= _DAY) > 0.9:
+                used.append(column)
+                return full
+        elif named or (beside and (holds_clock_times(column) or _numbered(column, repeated))):
+            times = read_clock_times(column)
+            if np.isnat(times[~np.isnat(days)]).mean() < 0.1:
+                used.append(column)
+                return Dates(days + times if repeated else days, dates.order)
+    return dates
+
+
+def _numbered(column: Column, repeated: bool) -> bool:
+    """Whether a column with no name could be times such as 930 or 093000."""
+    sample = column.sample()
+    if not column.is_unnamed or not all(text.isdigit() for text in sample):
+        return False
+    return (repeated and len(set(sample)) > 1) or not any(map(int, sample))
+
+
+def _all_midnight(moments: Moments) -> bool:
+    return not np.any(moments.view(np.int64)[~np.isnat(moments)] % (86_400 * 10**6))
+
+
+def _exchange_days(utc: Moments) -> Moments | None:
+    """Trading days, if daily bars begin on the UTC day before, as they do east of Greenwich.
+
+    The proof is a week of late stamps that runs from Sunday to Thursday.
+    """
+    days = utc.astype("datetime64[D]")
+    late = utc - days >= np.timedelta64(13, "h")
+    weekdays = np.bincount((days[late].view(np.int64) + 3) % 7, minlength=7)
+    friday, sunday = weekdays[4], weekdays[6]
+    if sunday < 2 or sunday < 20 * friday or not is_daily(utc[time_order(utc)]):
+        return None
+    return np.where(late, days + _DAY, days).astype("datetime64[us]")

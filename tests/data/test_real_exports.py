@@ -1,0 +1,51 @@
+import json
+
+import pandas as pd
+import pytest
+
+from regimes.data.prices import read_prices
+from regimes.data.tables import read_table, read_text
+
+
+def test_every_real_export_reads_exactly(shared_data, subtests):
+    for entry in json.loads((shared_data / "expected.json").read_text(encoding="utf-8")):
+        with subtests.test(entry["file"]):
+            symbol = entry["symbol"] if "symbols" in entry else None
+            prices = read_prices(shared_data / entry["file"], symbol)
+            frame, origin = prices.frame, prices.origin
+            assert len(frame) == entry["rows"]
+            assert frame.index[0] == pd.Timestamp(entry["first_date"])
+            assert frame.index[-1] == pd.Timestamp(entry["last_date"])
+            assert frame["price"].iloc[0] == pytest.approx(entry["first_price"], rel=1e-12)
+            assert frame["price"].iloc[-1] == pytest.approx(entry["last_price"], rel=1e-12)
+            volume = entry["last_volume"] or float("nan")
+            assert frame["volume"].iloc[-1] == pytest.approx(volume, rel=1e-12, nan_ok=True)
+            assert origin.price_column == entry["price_column"]
+            assert origin.volume_column == entry["volume_column"]
+            assert list(origin.symbols) == entry.get("symbols", [])
+
+
+@pytest.mark.parametrize(
+    ("name", "separator"),
+    [
+        ("tables/breast_cancer_kaggle.csv", ","),
+        ("tables/penguins.csv", ","),
+        ("tables/winequality-red.csv", ";"),
+        ("text/phrasebank.csv", ","),
+        ("text/fudan-test.csv.gz", ","),
+    ],
+)
+def test_real_tables_agree_with_pandas(shared_data, name, separator):
+    table = read_table(shared_data / name)
+    peer = pd.read_csv(shared_data / name, sep=separator, encoding="latin-1")
+    peer = peer.dropna(axis=1, how="all")
+    assert list(table.columns) == list(peer.columns)
+    pd.testing.assert_frame_equal(
+        table.select_dtypes("number"), peer.select_dtypes("number"), check_dtype=False
+    )
+
+
+def test_real_corpus_is_decoded(shared_data):
+    text = read_text(shared_data / "text/pku-test-gold.txt.gz")
+    assert "新年" in text
+    assert "\ufffd" not in text
