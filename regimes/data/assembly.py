@@ -67,11 +67,12 @@ def assemble(
 def time_order(moments: Moments) -> NDArray[np.intp]:
     """Positions of the dated rows, oldest first. Ties follow the rows' own direction of time."""
     rows = np.flatnonzero(~np.isnat(moments))
-    ticks = moments.view(np.int64)
-    steps = np.diff(ticks[rows])
-    if (steps < 0).sum() > (steps > 0).sum():
-        rows = rows[::-1]
-    return rows[np.argsort(ticks[rows], kind="stable")]
+    ticks = moments.view(np.int64)[rows]
+    forward = np.count_nonzero(ticks[1:] > ticks[:-1])
+    backward = np.count_nonzero(ticks[1:] < ticks[:-1])
+    if backward > forward:
+        rows, ticks = rows[::-1], ticks[::-1]
+    return rows[np.argsort(ticks, kind="stable")] if forward and backward else rows
 
 
 def is_daily(ordered: Moments) -> bool:

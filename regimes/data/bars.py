@@ -46,10 +46,14 @@ def _with_followers(logs: Sequence[Floats], close: int, after: int) -> tuple[int
         apart = _jitter(logs[position] - logs[close])
         if apart < 0.02 * _jitter(logs[close]):
             price = position
-        elif apart > max(2 * _jitter(logs[close]), 0.05) and np.isfinite(apart):
-            if np.isfinite(logs[position]).mean() > 0.6:  # A change is negative half of the time.
-                return price, position
+        elif apart > max(2 * _jitter(logs[close]), 0.05) and _mostly_positive(logs[position]):
+            return price, position
     return price, None
+
+
+def _mostly_positive(logs: Floats) -> bool:
+    """A change in price is as jumpy as a volume, but negative half of the time."""
+    return bool(np.isfinite(logs).mean() > 0.6)
 
 
 def _jitter(logs: Floats) -> float:

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
-from regimes.data.grid import Column
+from regimes.data.grid import Column, Grid
 from regimes.data.vocabulary import Role, meaning
 from regimes.errors import ChoiceNeeded
 
@@ -42,9 +43,9 @@ def find_column(columns: Sequence[Column], wanted: str | int, option: str) -> Co
     raise ChoiceNeeded(f"There is no column {text!r} that could be used here.", option, names)
 
 
-def by_symbol(columns: Sequence[Column]) -> dict[str, list[Field]]:
+def by_symbol(columns: Sequence[Column], grid: Grid) -> dict[str, list[Field]]:
     """The columns of each symbol in a wide table. Empty if the header names no symbols."""
-    return _by_caption(columns) or _by_affix(columns) or _by_name(columns)
+    return _by_caption(columns, grid) or _by_affix(columns) or _by_name(columns)
 
 
 def price_candidates(fields: Sequence[Field]) -> list[list[Field]]:
@@ -63,16 +64,16 @@ def volume_candidates(fields: Sequence[Field]) -> list[Field]:
     return sorted(named, key=lambda f: (f.role is Role.TURNOVER, not meaning(f.name).plain))
 
 
-def _by_caption(columns: Sequence[Column]) -> dict[str, list[Field]]:
+def _by_caption(columns: Sequence[Column], grid: Grid) -> dict[str, list[Field]]:
     """Symbols in a header row of their own, above or below the names of the fields."""
     if not any(meaning(column.name).role in PRICE_ROLES for column in columns):
         return {}
     for row in range(len(columns[0].captions)):
         groups: dict[str, list[Field]] = defaultdict(list)
-        symbol = ""
+        # A merged cell is written only once, at its left end.
+        filled = list(accumulate((c.captions[row] for c in grid.columns), lambda a, b: b or a))
         for column in columns:
-            symbol = column.captions[row] or symbol  # A merged cell is written only once.
-            groups[symbol].append(Field(column, column.name))
+            groups[filled[column.position]].append(Field(column, column.name))
         names = [field.name for fields in groups.values() for field in fields]
         repeated = len(set(names)) < len(names)
         every_cell = len(columns) > 1 and all(column.captions[row] for column in columns)

@@ -1,6 +1,6 @@
 """Which part of a column's dates is the day, the month and the year."""
 
-import datetime
+import datetime as dt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ def resolve_days(
     forms = set(np.unique(parts[:, 0]).tolist())
     if forms <= {Form.UNREADABLE, Form.YEAR_FIRST}:
         return _in_order(parts, "ymd")[rows], None
-    possible = ORDERS
+    possible: tuple[str, ...] = ORDERS
     if Form.SHORT not in forms:
         possible = ("dmy", "mdy") if Form.YEAR_LAST in forms else ("dmy", "ymd")
     readings = {each: _in_order(parts, each)[rows] for each in ([order] if order else possible)}
@@ -77,7 +77,7 @@ def _in_order(parts: Integers, order: str) -> Moments:
     year = np.where(year_first, first, third)
     month = np.where(month_first, first, second)
     day = np.where(year_first, third, np.where(month_first, second, first))
-    this_year = datetime.date.today().year
+    this_year = dt.date.today().year
     # A history has no future, so a two-digit year is the latest one that has begun.
     year = np.where(year < 100, this_year - (this_year - year) % 100, year)
     return compose(np.where(year > 2400, year - _BUDDHIST_ERA, year), month, day)

@@ -6,23 +6,20 @@ from functools import lru_cache
 
 from regimes.data.vocabulary import fold
 
-_MONTH_NAMES = (
-    "january januar janner janvier enero janeiro gennaio januari styczen stycznia ocak январь "
-    "января",
-    "february februar fevrier febrero fevereiro febbraio februari luty lutego subat февраль "
-    "февраля",
-    "march marz maerz mrz mars marzo marco maart mrt marts marzec marca mart март марта",
-    "april avril abril aprile kwiecien kwietnia nisan апрель апреля",
-    "may mai mayo maio maggio mei maj maja mayis май мая",
-    "june juni juin junio junho giugno czerwiec czerwca haziran июнь июня",
-    "july juli juillet julio julho luglio lipiec lipca temmuz июль июля",
-    "august aout agosto augustus augusti sierpien sierpnia agustos август августа",
-    "september septembre septiembre setembro settembre wrzesien wrzesnia eylul сентябрь сентября",
-    "october oktober octobre octubre outubro ottobre pazdziernik pazdziernika ekim октябрь октября",
-    "november novembre noviembre novembro listopad listopada kasim ноябрь ноября",
-    "december dezember decembre diciembre dezembro dicembre desember grudzien grudnia aralik "
-    "декабрь декабря",
-)
+_MONTH_NAMES = """
+    january januar janner janvier enero janeiro gennaio januari styczen stycznia ocak январь января,
+    february februar fevrier febrero fevereiro febbraio februari luty lutego subat февраль февраля,
+    march marz maerz mrz mars marzo marco maart mrt marts marzec marca mart март марта,
+    april avril abril aprile kwiecien kwietnia nisan апрель апреля,
+    may mai mayo maio maggio mei maj maja mayis май мая,
+    june juni juin junio junho giugno czerwiec czerwca haziran июнь июня,
+    july juli juillet julio julho luglio lipiec lipca temmuz июль июля,
+    august aout agosto augustus augusti sierpien sierpnia agustos август августа,
+    september septembre septiembre setembro settembre wrzesien wrzesnia eylul сентябрь сентября,
+    october oktober octobre octubre outubro ottobre pazdziernik pazdziernika ekim октябрь октября,
+    november novembre noviembre novembro listopad listopada kasim ноябрь ноября,
+    december dezember decembre diciembre dezembro dicembre desember grudzien grudnia aralik
+    декабрь декабря"""
 _WEEKDAY_NAMES = (
     "monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag "
     "freitag samstag sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes "
@@ -31,8 +28,8 @@ _WEEKDAY_NAMES = (
 )
 _MONTHS = {
     name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
+    for month, names in enumerate(_MONTH_NAMES.split(","), 1)
+    for name in fold(names).split()
     for length in range(3, len(name) + 1)
     if name[:length] != "jui"  # juin or juillet
 }

@@ -1,6 +1,7 @@
 """A column of dates, in whatever spelling, as moments on the exchange's own clock."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,7 +48,7 @@ def holds_dates(column: Column) -> bool:
     """Whether the column is mostly dates that could not be taken for numbers."""
     if not column.is_text:
         return bool(pa.types.is_timestamp(column.cells.type))
-    sample = column.sample()[::3]
+    sample = column.sample[::3]
     return 2 * sum(map(spells_date, sample)) > len(sample)
 
 
@@ -64,7 +65,7 @@ def spells_date(text: str) -> bool:
 
 def holds_numbered_dates(column: Column) -> bool:
     """Whether the column's numbers would make dates, such as 20240102 or an epoch."""
-    sample = column.sample()
+    sample = column.sample
     figures = [text for text in sample if re.match(_FIGURE, text)]
     if 2 * len(figures) <= len(sample):
         return False
@@ -80,7 +81,7 @@ def holds_numbered_dates(column: Column) -> bool:
 
 
 def holds_clock_times(column: Column) -> bool:
-    sample = column.sample()[::3] if column.is_text else []
+    sample = column.sample[::3] if column.is_text else []
     return 2 * sum(split_clock(text) is not None for text in sample) > len(sample)
 
 
@@ -90,12 +91,11 @@ def read_dates(column: Column, order: str | None = None) -> Dates:
         utc = column.cells.type.tz in ("UTC", "+00:00")
         local = pc.local_timestamp(column.cells) if column.cells.type.tz else column.cells
         return Dates(_moments(local), utc=utc)
-    text, sample = column.written(), column.sample()
+    sample = column.sample
     if all(map(_ISO.fullmatch, sample)):
-        try:
-            return Dates(_moments(text))
-        except pa.ArrowInvalid:
-            pass  # A footer, or another spelling further down.
+        with suppress(pa.ArrowInvalid):  # A footer or another spelling may be further down.
+            return Dates(_moments(column.cells))
+    text = column.written()
     if 2 * sum(bool(re.match(_FIGURE, cell)) for cell in sample) > len(sample):
         return _from_figures(text, order)
     for pattern, replacement in _REWRITES:
@@ -202,7 +202,7 @@ def _from_stamps(values: NDArray[np.float64]) -> Moments:
     """Moments from YYYYMMDDHHMMSS."""
     day, clock = np.divmod(np.where(np.abs(values) < 1e15, values, 0).astype(np.int64), 10**6)
     seconds = clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100
-    return compose(day // 10_000, day // 100 % 100, day % 100) + seconds.astype("timedelta64[s]")
+    return np.add(compose(day // 10_000, day // 100 % 100, day % 100), _spans(seconds * 1.0))
 
 
 def _from_epochs(values: NDArray[np.float64]) -> Moments:
@@ -228,7 +228,7 @@ def _figures(text: pa.Array) -> NDArray[np.float64]:
 def _spans(seconds: NDArray[np.float64]) -> Spans:
     """Rounded to the millisecond, beyond which a float no longer holds a date exactly."""
     milliseconds = np.rint(np.where(np.abs(seconds) < 9e9, seconds, np.nan) * 1000)
-    return milliseconds.astype("timedelta64[ms]").astype("timedelta64[us]")
+    return np.asarray(milliseconds.astype("timedelta64[ms]"), dtype="timedelta64[us]")
 
 
 def _moments(cells: pa.Array) -> Moments:

@@ -17,36 +17,41 @@ from regimes.data.layout import Kind, Layout, find_layout, kind_of
 from regimes.data.vocabulary import Role, meaning
 from regimes.errors import InputError
 
-_BLOCK_BYTES = 2**24  # also the longest record
+_LONGEST_RECORD = 2**24
 _MAX_UNEVEN_ROWS = 200_000
-_MARKUP = re.compile(r'\s*(?:<[!?]|<(?:html|table|head|meta|div)\b|\{\s*"|\[\s*[\[{])', re.I)
+_MARKUP = re.compile(
+    rb'\s*(?:<[!?]|<(?:html|table|head|meta|div)\b|\{\s*"|\[\s*[\[{])', re.IGNORECASE
+)
 
 
-def read_delimited(text: str, name: str) -> Grid:
-    if _MARKUP.match(text):
+def read_delimited(data: bytes, name: str) -> Grid:
+    """The table in UTF-8 text."""
+    if _MARKUP.match(data):
         raise InputError(
             f"{name} is a web page, XML or JSON, not a table. Export the data as CSV, "
             "or open it in a spreadsheet and save it as .xlsx."
         )
-    text = text.rstrip("\x1a\x00")
-    dialect = find_dialect(text)
-    text = dialect.rewrite(text)
-    head, offsets = first_rows(text, dialect.separator)
+    data = data.rstrip(b"\x1a\x00")
+    dialect = find_dialect(data)
+    data = dialect.rewrite(data)
+    head, offsets = first_rows(data, dialect.separator)
     limits.check_shape(1, max(map(len, head), default=0) - 1, name)
     layout = find_layout(head)
     records = [row for row in head[layout.body_start :] if any(map(str.strip, row))]
     if not records:
         raise InputError(f"{name} has no rows of data. Check that it was saved in full.")
-    layout = _name_row_labels(layout, records, quoted=text.startswith('"'))
+    layout = _name_row_labels(layout, records, quoted=data.startswith(b'"'))
 
     width = Counter(map(len, records)).most_common(1)[0][0]
+    if dialect.aligned and len(layout.header) > width:
+        raise InputError(
+            f"The header of {name} has more words than its rows have cells. "
+            "Separate the columns with commas or tabs, not spaces."
+        )
     body = _Body(name, dialect, width, len(layout.header) or width)
-    start = len(text[: offsets[layout.body_start]].encode(errors="replace"))
-    data = text.encode(errors="replace")
-    del text
     columns = tuple(
         Column(name, position, cells, captions)
-        for position, cells in enumerate(body.read(data, start))
+        for position, cells in enumerate(body.read(data, offsets[layout.body_start]))
         for name, captions in [layout.labels(position)]
     )
     left_out = tuple(body.left_out.items())
@@ -80,32 +85,33 @@ class _Body:
     uneven: dict[int, str] = field(default_factory=dict)  # by position among the records
 
     def read(self, data: bytes, start: int) -> list[pa.Array]:
-        columns = self._even_columns(pa.py_buffer(data)[start:])
+        quoted = b'"' in data
+        columns = self._even_columns(pa.py_buffer(data)[start:], quoted=quoted)
         for extra in columns[self.header_width :]:
             if len(beyond := Column("", 0, extra).written().drop_null()):
                 raise self._misfit(f"rows with more cells than the header, such as {beyond[0]}")
         del columns[self.header_width :]
         columns += [pa.repeat("", len(columns[0]))] * (self.header_width - len(columns))
-        if b'"' in data and data.count(b'"', start) % 2:
+        if quoted and data.count(b'"', start) % 2:
             self._refuse_open_quote(columns)
         if self.uneven:
-            self._merge_uneven(columns, complete=data.endswith(b"\n"))
+            self._merge_uneven(columns, complete=data.endswith((b"\n", b"\r")))
         return columns
 
-    def _even_columns(self, data: pa.Buffer) -> list[pa.Array]:
+    def _even_columns(self, data: pa.Buffer, *, quoted: bool) -> list[pa.Array]:
         names = list(map(str, range(self.width)))
         chunks: list[list[pa.Array]] = [[pa.array([], pa.string())] for _ in names]
         rows = 0
+        # A block must hold the longest record, and small ones stay in the processor's cache.
+        block = _LONGEST_RECORD if quoted or not 2 < self.width < 100 else 2**20
         try:
             for batch in pyarrow.csv.open_csv(
                 pa.BufferReader(data),
                 # Only one thread knows the position of an uneven row.
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=_BLOCK_BYTES, column_names=names
-                ),
+                pyarrow.csv.ReadOptions(use_threads=False, block_size=block, column_names=names),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.separator,
-                    newlines_in_values=True,
+                    newlines_in_values=quoted,
                     invalid_row_handler=self._set_aside,
                 ),
                 pyarrow.csv.ConvertOptions(
@@ -141,26 +147,24 @@ class _Body:
 
     def _fit(self, text: str, *, trailing: bool, cut: bool) -> list[str] | None:
         """The row at the header's width, or None if it is not one of the records."""
-        row = next(csv.reader(io.StringIO(text), delimiter=self.dialect.separator), [])
+        row = next(csv.reader(io.StringIO(text, newline=""), delimiter=self.dialect.separator), [])
         if not any(map(str.strip, row)):
             return None
         too_long = any(map(str.strip, row[self.header_width :]))
-        if too_long or trailing or len(row) == 1 or self.dialect.aligned:
-            has_values = any(
-                kind_of(cell) in (Kind.NUMBER, Kind.DATE) for cell in row[:2] + row[-1:]
-            )
-            remark = trailing or len(row) == 1 or text.startswith("#")
-            if remark and (
-                not has_values or kind_of(row[0]) is Kind.TEXT and len(row) != self.header_width + 1
-            ):
-                self.left_out["a note, not a record"] += 1
-                return None
-            if cut and len(row) < self.width:
-                self.left_out["cut short"] += 1
-                return None
-            if too_long or self.dialect.aligned:
-                count = "more" if too_long else "fewer"
-                raise self._misfit(f"a row with {count} cells than the others: {text[:80]!r}")
+        is_prose = " " in row[0].strip() or row[0].endswith(":")
+        if len(row) == 1 or text.startswith("#"):
+            is_note = trailing or text.startswith("#") or self.header_width > 2
+        else:
+            is_note = trailing and (self.dialect.aligned or (too_long and is_prose))
+        if is_note and kind_of(row[0]) is Kind.TEXT:
+            self.left_out["a note, not a record"] += 1
+            return None
+        if cut and len(row) < self.width and Kind.DATE in map(kind_of, row[:3]):
+            self.left_out["cut short"] += 1
+            return None
+        if too_long or self.dialect.aligned:
+            count = "more" if too_long else "fewer"
+            raise self._misfit(f"a row with {count} cells than the others: {text[:80]!r}")
         return (row + [""] * self.header_width)[: self.header_width]
 
     def _refuse_open_quote(self, columns: list[pa.Array]) -> None:

@@ -1,15 +1,19 @@
 """Which character separates the cells of a text table."""
 
 import csv
-import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from regimes.data.layout import HEAD_ROWS, Kind, kind_of
 
-HEAD_CHARACTERS = 2**21
+_HEAD_BYTES = 2**22
+_LINE = re.compile(rb"[^\r\n]+(?:\r\n|\r|\n)?|\r\n|\r|\n")
 _HEAD_CELLS = 200_000
 # The default refuses a cell as long as a company filing.
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
@@ -28,10 +32,13 @@ class Dialect:
         """Whether runs of spaces stand for the separator."""
         return self.spacing is not None and self.separator == "\t"
 
-    def rewrite(self, text: str) -> str:
+    def rewrite(self, data: bytes) -> bytes:
+        if self.spacing is None:
+            return data
+        text = pa.scalar(data)
         if self.aligned:
-            text = "\n".join(line.strip() for line in text.split("\n"))
-        return re.sub(self.spacing, self.replacement, text) if self.spacing else text
+            text = pc.replace_substring_regex(text, r"[ \t]*[\r\n][ \t]*|\A[ \t]+|[ \t]+\z", "\n")
+        return bytes(pc.replace_substring_regex(text, self.spacing, self.replacement).as_py())
 
 
 ONE_COLUMN = Dialect("\x1f")
@@ -42,16 +49,21 @@ _MARKED = (
 )
 _ALIGNED = (
     Dialect("\t", r"[ \t]{2,}", "\t"),
-    Dialect("\t", r'("[^"\n]*"|[^ \t\n]++)[ \t]++', r"\1\t"),
+    Dialect("\t", r'("[^"\n]*"|[^ \t\n"]+)[ \t]+', "\\1\t"),
 )
 
 
-def find_dialect(text: str) -> Dialect:
+def find_dialect(data: bytes) -> Dialect:
     """The dialect that gives the most even rows of the cleanest cells."""
-    lines = "\n".join(text[:HEAD_CHARACTERS].split("\n", HEAD_ROWS)[:HEAD_ROWS])
-    present = [each for each in _MARKED if re.search(each.spacing or f"[{each.separator}]", lines)]
+    ends = [line.end() for line in islice(_LINE.finditer(data, 0, _HEAD_BYTES), HEAD_ROWS)]
+    lines = data[: max(ends, default=0)]
     # A quoted document may run on for more lines than were just looked at.
-    head = text[:HEAD_CHARACTERS] if lines.count('"') % 2 or '"\n' in lines else lines
+    head = data[:_HEAD_BYTES] if b'"' in lines else lines
+    present = [
+        dialect
+        for dialect in _MARKED
+        if dialect.separator.encode() + (b' "' if dialect.spacing else b"") in lines
+    ]
     scores = {dialect: _score(head, dialect) for dialect in present}
     if max(scores.values(), default=0) < 1.6:
         scores |= {dialect: _score(lines, dialect) for dialect in _ALIGNED}
@@ -59,20 +71,27 @@ def find_dialect(text: str) -> Dialect:
     return next(each for each in scores if scores[each] >= 0.97 * best) if best else ONE_COLUMN
 
 
-def first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
+def first_rows(data: bytes, separator: str) -> tuple[list[list[str]], list[int]]:
     """The first records, and the offset of each, with one more offset after the last."""
-    stream = io.StringIO(text[:HEAD_CHARACTERS], newline="\n")
+    end = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        for line in _LINE.finditer(data, 0, _HEAD_BYTES):
+            end = line.end()
+            yield line[0].decode(errors="replace")
+
     rows, offsets, cells = [], [0], 0
-    for row in islice(csv.reader(iter(stream.readline, ""), delimiter=separator), HEAD_ROWS):
+    for row in islice(csv.reader(lines(), delimiter=separator), HEAD_ROWS):
         rows.append(row)
-        offsets.append(stream.tell())
+        offsets.append(end)
         cells += len(row)
         if cells > _HEAD_CELLS and len(rows) >= 8:
             break
     return rows, offsets
 
 
-def _score(head: str, dialect: Dialect) -> float:
+def _score(head: bytes, dialect: Dialect) -> float:
     rows = [row for row in first_rows(dialect.rewrite(head), dialect.separator)[0] if row]
     if not rows:
         return 0
@@ -86,7 +105,7 @@ def _score(head: str, dialect: Dialect) -> float:
         clean < 0.6 or all(kind_of(" ".join(row)) is not Kind.TEXT for row in even[-3:])
     ):
         return 0
-    # One column of sentences or of decimal commas has a header with no separator in it.
+    # In one column of sentences, the header has no separator and the others have some by chance.
     if len(rows[0]) == 1 and not clean and len(even) < 0.6 * len(rows):
         return 0
-    return len(even) / len(rows) * (1 + clean)
+    return len(even) / len(rows) * (1 + clean) * (1.1 if len(rows[0]) == width else 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -9,10 +10,10 @@ import pyarrow as pa
 from regimes.data import frames, workbooks
 from regimes.data.delimited import read_delimited
 from regimes.data.grid import Grid
-from regimes.data.sources import Source, decode, load
+from regimes.data.sources import Source, load, to_utf8
 from regimes.errors import ChoiceNeeded, InputError
 
-Tabular = Source | pd.DataFrame | pd.Series
+Tabular: TypeAlias = Source | pd.DataFrame | pd.Series
 
 
 class Document:
@@ -47,7 +48,7 @@ class Document:
             return frames.read_parquet(self._file)
         if not self._file.data:
             raise InputError(f"{name} is empty. Download or save it again.")
-        return _unfold(read_delimited(decode(self._file, self._encoding), name))
+        return _unfold(read_delimited(to_utf8(self._file, self._encoding), name))
 
 
 def _unfold(grid: Grid) -> Grid:
@@ -55,10 +56,11 @@ def _unfold(grid: Grid) -> Grid:
     (column, *others) = grid.columns
     if others or not column.is_text:
         return grid
-    lines = [column.name, *column.sample()]
+    lines = [column.name, *column.sample]
     for separator in ",;":
         if all(separator in line for line in lines):
-            return read_delimited("\n".join([column.name, *column.cells.to_pylist()]), grid.name)
+            text = "\n".join([column.name, *column.cells.fill_null("").to_pylist()])
+            return read_delimited(text.encode(), grid.name)
     return grid
 
 

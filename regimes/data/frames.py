@@ -37,7 +37,7 @@ def read_parquet(file: Upload) -> Grid:
 
 def frame_grid(table: pd.DataFrame | pd.Series, name: str) -> Grid:
     frame = table.to_frame(table.name or "price") if isinstance(table, pd.Series) else table
-    limits.check_shape(*frame.shape, name)
+    limits.check_shape(len(frame), len(frame.columns), name)
     if frame.empty:
         raise InputError(f"{name} has no rows of data. Use a table that has some.")
     index = frame.index

@@ -1,6 +1,7 @@
 """A table as its file holds it: the header is known, the meaning of the cells is not."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -51,14 +52,13 @@ class Column:
         missing = pc.is_in(text, _MISSING_CELLS)
         return pc.if_else(missing, None, text) if missing.true_count else text
 
+    @cached_property
     def sample(self) -> list[str]:
         """A few values as text, from all over the column."""
         values = [text.strip() for text in _spread(self.cells) if text]
         values = [text for text in values if text not in MISSING]
-        return values if 2 * len(values) >= min(len(self.cells), _SAMPLE_SIZE) else self._rare()
-
-    def _rare(self) -> list[str]:
-        return _spread(self.written().drop_null())
+        sparse = 2 * len(values) < min(len(self.cells), _SAMPLE_SIZE)
+        return _spread(self.written().drop_null()) if sparse else values
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ def rows_by_symbol(
     """The column of symbols, if there is one, and each symbol's rows in order of appearance."""
     dated = np.flatnonzero(~np.isnat(moments))
     coded = [column for column in columns if meaning(column.name).role is Role.SYMBOL]
-    coded.sort(key=lambda column: not column.is_text or column.sample()[:1] < ["A"])
+    coded.sort(key=lambda column: not column.is_text or column.sample[:1] < ["A"])
     groupings = [(column, _group(column, dated)) for column in coded[:4]]
     groupings = [(column, groups) for column, groups in groupings if groups]
     repeats = _repeats(moments, [dated])
@@ -58,7 +58,7 @@ def is_renamed(groups: Sequence[Rows], moments: Moments, price: Floats) -> bool:
 
 
 def _could_label(column: Column) -> bool:
-    return not any("." in text and text.replace(".", "").isdigit() for text in column.sample())
+    return not any("." in text and text.replace(".", "").isdigit() for text in column.sample)
 
 
 def _group(column: Column, rows: Rows) -> dict[str, Rows]:

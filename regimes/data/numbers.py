@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -45,34 +46,33 @@ _match_plain = re.compile(_PLAIN).match
 _match_number = re.compile(_NUMBER).match
 _match_figures = {decimal: re.compile(pattern).match for decimal, pattern in _FIGURES.items()}
 _DOUBTFUL = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,][^0-9]*)?$"
+_match_doubtful = re.compile(_DOUBTFUL).match
 
 
 def possible_decimals(text: str) -> str:
     """The decimal marks under which the text is a number: ".", ",", both or neither."""
-    if not _match_plain(text):
-        match = _match_number(unicodedata.normalize("NFKC", text).lower()[:80])
-        if not match:
-            return ""
-        text = match["figures"]
-    elif "." not in text:
-        return ".,"
-    else:
-        text = text.lstrip("-").lower().partition("e")[0]
-    return "".join(decimal for decimal, fits in _match_figures.items() if fits(text))
+    if _match_plain(text):
+        return ".," if "." not in text or _match_doubtful(text) else "."
+    match = _match_number(unicodedata.normalize("NFKC", text[:80]).lower())
+    if not match:
+        return ""
+    return "".join(decimal for decimal, fits in _match_figures.items() if fits(match["figures"]))
 
 
 def holds_numbers(column: Column) -> bool:
     """Whether most of the column's values are numbers."""
     if not column.is_text:
         return column.is_number and column.cells.null_count < len(column.cells)
-    sample = column.sample()[::3]
+    sample = column.sample[::3]
     return 2 * sum(bool(possible_decimals(text)) for text in sample) > len(sample)
 
 
 class NumberReader:
     """Reads a file's columns of numbers, letting each settle what another leaves open."""
 
-    def __init__(self, columns: Sequence[Column], separator: str | None, decimal: str | None):
+    def __init__(
+        self, columns: Sequence[Column], separator: str | None, decimal: str | None
+    ) -> None:
         if decimal not in (None, ".", ","):
             raise InputError(f'The decimal mark cannot be {decimal!r}. Use "." or ",".')
         self._columns = [column for column in columns if column.is_text]
@@ -84,6 +84,11 @@ class NumberReader:
         """The column's values, NaN where a cell is not a number."""
         if not column.is_text:
             return _floats(column.cells)
+        if self._given != "," and all(map(_match_plain, column.sample)):
+            # Nearly every file is plain, and casting is the cheapest proof that this one is.
+            with suppress(pa.ArrowInvalid):
+                pointed = self._given or _vote(column.sample)
+                return _floats(column.cells if pointed else column.cells.cast(pa.int64()))
         text = _text(column)
         values = _parse(text, self._given or _shown_decimal(column) or self._settle(text))
         if column.stored is None:
@@ -111,7 +116,7 @@ class NumberReader:
             return other
         # Whoever writes 25000 is not grouping thousands.
         ungrouped = re.compile("[1-9][0-9]{4,}").fullmatch
-        if self._separator != "," and any(any(map(ungrouped, c.sample())) for c in self._columns):
+        if self._separator != "," and any(any(map(ungrouped, c.sample)) for c in self._columns):
             return mark
         raise ChoiceNeeded(
             f"Nothing in the file shows whether {example} has decimals or thousands. "
@@ -129,7 +134,7 @@ def _text(column: Column) -> pa.Array:
 
 def _shown_decimal(column: Column) -> str | None:
     """The decimal mark that the column's own cells prove, if they do."""
-    if column.stored is None and (decimal := _vote(column.sample())):
+    if column.stored is None and (decimal := _vote(column.sample)):
         return decimal
     text = _text(column)
     marked = text.filter(pc.or_(pc.match_substring(text, "."), pc.match_substring(text, ",")))
@@ -148,10 +153,8 @@ def _parse(text: pa.Array, decimal: str) -> NDArray[np.float64]:
         # A point here groups thousands, so the cell must not pass as plain.
         pointed = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
     if all(_match_plain(cell) for cell in pointed[:20].to_pylist() if cell):
-        try:
+        with suppress(pa.ArrowInvalid):  # Some cell further down may be dressed up.
             return _floats(pointed)
-        except pa.ArrowInvalid:
-            pass  # Some cell further down is dressed up.
     plain = flags(pc.match_substring_regex(pointed, _PLAIN))
     values = np.empty(len(text))
     values[plain] = _floats(pointed.filter(plain))

@@ -112,11 +112,11 @@ class PriceTable:
         if len(stacked) > 1:
             parts = {symbol: replace(whole, rows=rows) for symbol, rows in stacked.items()}
             return self._join_renamed(parts, stacked, whole)
-        wide = by_symbol(self._numeric) if self._grid.has_header else {}
-        if all(len(fields) == 1 and fields[0].name == "price" for fields in wide.values()):
-            # Names in a language that is not known here look like tickers, but their values don't.
-            if self._choices.price_column is not None or (wide and self._bars(whole, least=4)):
-                wide = {}
+        wide = by_symbol(self._numeric, self._grid) if self._grid.has_header else {}
+        only_names = wide and all(len(fields) == 1 for fields in wide.values())
+        # Names in a language that is not known here look like tickers, but their values don't.
+        if only_names and not price_candidates(whole.fields) and self._bars(whole, least=4):
+            wide = {}
         parts = {symbol: _Part(fields, slice(None)) for symbol, fields in wide.items()}
         return parts or {next(iter(stacked), ""): whole}
 
@@ -208,22 +208,19 @@ class PriceTable:
         """In a wide table the name of a field is enough, so that one choice suits every symbol."""
         own = [field.column for field in part.fields if field.name == wanted]
         candidates = [*own, *(field.column for field in part.fields)]
-        if len(self._parts) == 1:
+        if all(len(each.fields) == 1 for each in self._parts.values()) or not self.symbols:
             candidates += [c for c in self._grid.columns[:200] if holds_numbers(c)]
         return own[0] if own else find_column(candidates, wanted, option)
 
     def _timeline_of(self, price: Column) -> Timeline:
         """Tables set side by side each have their own dates, to the left of their prices."""
         main = self._dates[0]
+        role = meaning(main.name).role
         twins = [
             column
             for column in self._dates
             if main.position < column.position < price.position
-            and (
-                meaning(column.name).role is meaning(main.name).role
-                and len(self._parts) > 1
-                or column.name == main.name
-            )
+            and (column.name == main.name or (self.symbols and meaning(column.name).role is role))
         ]
         if not twins:
             return self._timeline
@@ -240,7 +237,7 @@ class PriceTable:
 
 
 def _counts_rows(column: Column) -> bool:
-    return all(text.isdigit() for text in column.sample())
+    return all(text.isdigit() for text in column.sample)
 
 
 def _count(values: Floats) -> int:

@@ -30,6 +30,8 @@ def read_prices(
     choices = Choices(price_column, volume_column, date_column, date_order, decimal)
     with refusing_what_does_not_fit():
         found = _PriceSheet(Document(source, encoding), sheet, choices)
+        if symbol is None and price_column in found.table.symbols:
+            symbol = str(price_column)  # The column is all that there is of that symbol.
         return found.prices(_pick(symbol, found.table))
 
 

@@ -3,20 +3,24 @@
 import gzip
 import io
 import os
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+
 from regimes.data import limits
 from regimes.errors import InputError
 
 _ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32",
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
     "gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252",
 )  # fmt: skip
-_FIGURES = b'0123456789.,;:-/"\r\n'
+_FIGURES = re.compile(rb'[0-9.,;:/"\t\r\n-]{2,}')
+_EXCERPT_BYTES = 2**15
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, OSError)
 
@@ -49,28 +53,40 @@ def load(source: Source) -> Upload:
     return Upload(packed.name, data)
 
 
-def decode(file: Upload, encoding: str | None) -> str:
+def to_utf8(file: Upload, encoding: str | None) -> bytes:
+    """The file's text as valid UTF-8 with no byte-order mark."""
     import chardet
 
-    # Figures read the same in every code page, and would drown the few words that differ.
-    words = file.data.translate(None, _FIGURES) or b" "
     encoding = (
-        encoding
-        or chardet.detect(words, max_bytes=len(words), include_encodings=_ENCODINGS)["encoding"]
+        encoding or chardet.detect(_words(file.data), include_encodings=_ENCODINGS)["encoding"]
     )
     if encoding is None:
         raise InputError(
             f"{file.name} is not text, an Excel workbook or Parquet. Save it as CSV, "
             "or name its encoding if it is text."
         )
+    if encoding in ("ascii", "utf-8") and file.data.isascii():
+        return file.data  # Copying a large file twice would cost more than parsing it.
     try:
-        # Reading as text also turns every kind of line end into a line feed.
-        text = io.TextIOWrapper(io.BytesIO(file.data), encoding, errors="replace").read()
+        text = file.data.decode(encoding, errors="replace")
     except (LookupError, ValueError) as error:
         raise InputError(
             f"{encoding!r} is not a known text encoding. Use a name such as utf-8 or cp1252."
         ) from error
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff").encode(errors="replace")
+
+
+def _words(data: bytes) -> bytes:
+    """The lines at the start and from the highest byte on, with each run of figures cut short.
+
+    Figures read the same in every code page, and would drown the few words that differ.
+    """
+    highest = int(np.frombuffer(data or b" ", np.uint8).argmax())
+    start = data.rfind(b"\n", max(highest - _EXCERPT_BYTES // 2, 0), highest) + 1 or highest
+    if highest < _EXCERPT_BYTES:
+        return _FIGURES.sub(b"0", data[: 2 * _EXCERPT_BYTES])
+    head = data[: data.rfind(b"\n", 0, _EXCERPT_BYTES) + 1]
+    return _FIGURES.sub(b"0", head + data[start : start + _EXCERPT_BYTES])
 
 
 def _read(source: str | os.PathLike[str] | IO[bytes]) -> Upload:
@@ -92,12 +108,10 @@ def _read(source: str | os.PathLike[str] | IO[bytes]) -> Upload:
 
 def _read_past_limit(file: IO[bytes] | gzip.GzipFile) -> bytes:
     """All of the file, or just enough of it to show that it is too large."""
-    held = io.BytesIO()
-    while held.tell() <= limits.MAX_BYTES and (block := file.read(2**20)):
-        if isinstance(block, str):
-            raise InputError('The file was opened as text. Open it with mode "rb".')
-        held.write(block)
-    return held.getvalue()
+    data = file.read(limits.MAX_BYTES + 1)
+    if isinstance(data, str):
+        raise InputError('The file was opened as text. Open it with mode "rb".')
+    return data
 
 
 def _unpack(packed: Upload) -> bytes:

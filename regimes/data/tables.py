@@ -16,13 +16,15 @@ from regimes.data.documents import Document, Tabular, refusing_what_does_not_fit
 from regimes.data.grid import Column, Grid, flags
 from regimes.data.layout import Kind, kind_of
 from regimes.data.numbers import NumberReader, holds_numbers
-from regimes.data.sources import Source, Upload, decode, load
+from regimes.data.sources import Source, Upload, load, to_utf8
 from regimes.data.vocabulary import Role, meaning
 from regimes.errors import ChoiceNeeded, InputError
 
 __all__ = ["Source", "Upload", "list_sheets", "read_table", "read_text"]
 
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum|summe|gesamt|totale|итого|合计|合計|总计", re.I)
+_TOTAL = re.compile(
+    r"(?:grand )?totals?:?|sum|summe|gesamt|totale|итого|合计|合計|总计", re.IGNORECASE
+)
 _LONGEST_FOOTER = 30
 _LARGEST_EXACT = 2**53
 
@@ -60,7 +62,7 @@ def read_text(source: Source, encoding: str | None = None) -> str:
         file = load(source)
         if file.data.startswith((*workbooks.SIGNATURES, frames.PARQUET_SIGNATURE)):
             raise InputError(f"{file.name} is not plain text. Save it as a .txt file.")
-        return decode(file, encoding)
+        return to_utf8(file, encoding).decode().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _first_table(document: Document, sheet: str | None) -> Grid:
@@ -148,7 +150,7 @@ def _holds_labels(column: Column, known: NDArray[np.float64], *, whole: bool) ->
     """Whether reading the column as numbers would lose something."""
     if len(known) < len(column.cells) and len(known) < len(column.written().drop_null()):
         return True
-    if any(re.fullmatch(r"0\d+|\d{17,}", text) for text in column.sample()):
+    if any(re.fullmatch(r"0\d+|\d{17,}", text) for text in column.sample):
         return True  # codes and identifiers
     has_none = len(known) < len(column.cells) and pc.equal(column.cells, "None").true_count
     return bool(has_none and whole and len(np.unique(known)) <= 10)

@@ -49,7 +49,7 @@ def date_columns(grid: Grid, wanted: str | int | None) -> list[Column]:
             continue
         spelled = holds_dates(column)
         if spelled or (_may_number_dates(column, grid) and holds_numbered_dates(column)):
-            constant = len(set(column.sample())) == 1 and found.role is not Role.DATE
+            constant = len(set(column.sample)) == 1 and found.role is not Role.DATE
             rank = constant, found.role is Role.OTHER, not named, bool(found.qualifier), not spelled
             ranked.append((rank, column))
     if not ranked:
@@ -93,7 +93,7 @@ def _may_number_dates(column: Column, grid: Grid) -> bool:
         return True
     if role is not None or column.position > 2 or (grid.has_header and column.position > 0):
         return False
-    sample = column.sample()
+    sample = column.sample
     figures = [text.partition(".")[0] for text in sample]
     return len(set(sample)) > 1 and min(map(len, figures)) >= 5
 
@@ -113,7 +113,8 @@ def _with_time_of_day(
 ) -> Dates:
     """The days with their times, if another column has them. That column is added to `used`."""
     days = dates.moments
-    repeated = 4 * np.count_nonzero(days[1:] == days[:-1]) > len(days)
+    ordered = np.sort(days.view(np.int64), kind="stable")
+    repeated = 4 * int(np.count_nonzero(ordered[1:] == ordered[:-1])) > len(days)
     for column in grid.columns[used[0].position + 1 :][:30] + grid.columns[: used[0].position]:
         named = meaning(column.name).role is Role.TIME
         beside = column.position == used[0].position + 1
@@ -122,7 +123,7 @@ def _with_time_of_day(
             if np.mean(np.abs(full.moments - days) <= _DAY) > 0.9:
                 used.append(column)
                 return full
-        elif named or (beside and (holds_clock_times(column) or _numbered(column, repeated))):
+        elif named or (beside and _looks_like_times(column, grid, repeated)):
             times = read_clock_times(column)
             if np.isnat(times[~np.isnat(days)]).mean() < 0.1:
                 used.append(column)
@@ -130,12 +131,13 @@ def _with_time_of_day(
     return dates
 
 
-def _numbered(column: Column, repeated: bool) -> bool:
-    """Whether a column with no name could be times such as 930 or 093000."""
-    sample = column.sample()
-    if not column.is_unnamed or not all(text.isdigit() for text in sample):
-        return False
-    return (repeated and len(set(sample)) > 1) or not any(map(int, sample))
+def _looks_like_times(column: Column, grid: Grid, repeated: bool) -> bool:
+    """Whether the column holds times such as 09:30 or, having no name, such as 930 or 093000."""
+    sample = column.sample
+    if column.is_unnamed and all(text.isdecimal() and len(text) < 10 for text in sample):
+        ticking = repeated and len(set(sample)) > 1
+        return column is not grid.columns[-1] and (ticking or not any(map(int, sample)))
+    return holds_clock_times(column)
 
 
 def _all_midnight(moments: Moments) -> bool:
