@@ -16,7 +16,10 @@ _HOMES = {
     "fetch_prices": "data.yahoo",
     "sample_prices": "data.samples",
     "GaussianHMM": "hmm.estimators",
+    "StudentHMM": "hmm.estimators",
+    "JumpModel": "hmm.estimators",
     "detect": "market.detection",
+    "backtest": "market.backtesting",
 }
 __all__ = list(_HOMES)
 

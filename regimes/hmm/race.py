@@ -1,0 +1,91 @@
+"""Many EM starts side by side, dropped in rounds as they fall behind or repeat another."""
+
+import numpy as np
+
+from regimes.hmm.compiled import Floats, Integers
+from regimes.hmm.gaussian import quadratic_of
+from regimes.hmm.observations import Observations
+from regimes.hmm.recursions import Chain
+from regimes.hmm.steps import COLLAPSING, RUNNING, Rules, advance
+from regimes.threads import free_cores, split_work
+
+_STEPS_A_CALL = 300
+_SAME_STATES_WITHIN = 0.1
+_WORTH_A_THREAD = 10_000  # rows times steps: below this, waking a thread costs more than it saves
+
+
+class Race:
+    """Each start's progress depends on nothing but its own vector, so cores change no result."""
+
+    def __init__(
+        self, chain: Chain, data: Observations, rules: Rules, starts: Floats, heavy_tails: bool
+    ) -> None:
+        self._chain, self._data, self._rules, self._heavy_tails = chain, data, rules, heavy_tails
+        self._vectors = np.stack([starts, starts], axis=1)
+        self._traces: list[Floats] = []
+        self.statuses = np.full(len(starts), RUNNING, dtype=np.int64)
+        self.objectives = np.full(len(starts), -np.inf)
+        self.standing: Integers = np.arange(len(starts))  # those still in the race, best first
+        self._ranked = self.standing
+        self.steps = 0
+
+    @property
+    def vectors(self) -> Floats:
+        """The parameters at which `objectives` were measured."""
+        return self._vectors[:, 0]
+
+    def trace(self, start: int) -> Floats:
+        """One start's objective after each of its steps."""
+        values = np.concatenate([trace[start] for trace in self._traces])
+        return values[np.isfinite(values)]
+
+    def run_to(self, steps: int) -> None:
+        """Run the standing starts until they stop, or have taken `steps` steps in all."""
+        while self.steps < steps:
+            running = self.standing[self.statuses[self.standing] == RUNNING]
+            if len(running):
+                self._advance(running, min(steps - self.steps, _STEPS_A_CALL))
+            elif self.statuses[self.standing[0]] == COLLAPSING != self.statuses[self._ranked[0]]:
+                self.standing = self._ranked[:2]  # every survivor collapsed: recall the next best
+            else:
+                return
+
+    def reopen(self) -> None:
+        """Bring the dropped starts back."""
+        self.standing = self._ranked
+
+    def keep(self, count: int) -> None:
+        """Keep the best starts that do not describe the same states as a better one."""
+        n, d = self._rules.n_states, len(self._data.columns)
+        emissions = self.vectors[self.standing, n + n * n : -n]
+        means = emissions[:, : n * d].reshape(-1, n, d)
+        variances = emissions[:, n * d :].reshape(-1, n, d * d)[:, :, :: d + 1]
+        # Sorting each feature's values over the states makes the states' order irrelevant.
+        outline = np.sort(np.concatenate([means, 0.5 * np.log(variances)], axis=2), axis=1)
+        outline = outline.reshape(len(outline), -1)
+        alike = np.abs(outline[:, None] - outline).max(axis=2) < _SAME_STATES_WITHIN
+        self.standing = self.standing[~np.tril(alike, -1).any(axis=1)][:count]
+
+    def _advance(self, running: Integers, steps: int) -> None:
+        data, rules = self._data, self._rules
+        d, n_rows = data.columns.shape
+        quadratic = quadratic_of(d)
+        traces = np.full((len(self.statuses), steps), np.nan)
+
+        def run(chosen: Integers) -> None:
+            likelihoods, beliefs, *spreads = np.empty(
+                (2 + self._heavy_tails, rules.n_states, n_rows)
+            )
+            state = (self._vectors, self.statuses, traces)
+            work = (likelihoods, beliefs, spreads[0] if spreads else None)
+            advance(self._chain, quadratic, data, rules, chosen, *state, *work)
+
+        ways = min(free_cores(), len(running), 1 + len(running) * n_rows * steps // _WORTH_A_THREAD)
+        split_work(run, [running[turn::ways].copy() for turn in range(ways)])
+        self._traces.append(traces)
+        self.steps += steps
+        self.objectives = np.fmax(self.objectives, np.fmax.reduce(traces, axis=1))
+        self._ranked = np.lexsort((-self.objectives, self.statuses == COLLAPSING))
+        in_race = np.zeros(len(self.statuses), bool)
+        in_race[self.standing] = True
+        self.standing = self._ranked[in_race[self._ranked]]
