@@ -7,13 +7,13 @@ import numpy as np
 
 from regimes.data.assembly import Floats
 
-_FIRST_COLUMNS = 8
 _ROWS = 2000
 
 
 def recognise_bars(columns: Sequence[Floats]) -> tuple[int, int | None] | None:
     """Positions of the price and the volume among columns whose rows are oldest first."""
-    logs = [np.log(np.where(c[-_ROWS:] > 0, c[-_ROWS:], np.nan)) for c in columns[:_FIRST_COLUMNS]]
+    recent = [column[-_ROWS:] for column in columns]
+    logs = [np.log(np.where((each > 0) & (each < np.inf), each, np.nan)) for each in recent]
     if len(logs) == 2:
         return (0, 1) if _jitter(logs[1]) > max(3 * _jitter(logs[0]), 0.08) else None
     for start in range(len(logs) - 3):

@@ -71,7 +71,8 @@ def _by_caption(columns: Sequence[Column], grid: Grid) -> dict[str, list[Field]]
     for row in range(len(columns[0].captions)):
         groups: dict[str, list[Field]] = defaultdict(list)
         # A merged cell is written only once, at its left end.
-        filled = list(accumulate((c.captions[row] for c in grid.columns), lambda a, b: b or a))
+        written = [column.captions[row] for column in grid.columns]
+        filled: list[str] = list(accumulate(written, lambda left, cell: cell or left))
         for column in columns:
             groups[filled[column.position]].append(Field(column, column.name))
         names = [field.name for fields in groups.values() for field in fields]

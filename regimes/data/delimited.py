@@ -103,7 +103,9 @@ class _Body:
         chunks: list[list[pa.Array]] = [[pa.array([], pa.string())] for _ in names]
         rows = 0
         # A block must hold the longest record, and small ones stay in the processor's cache.
-        block = _LONGEST_RECORD if quoted or not 2 < self.width < 100 else 2**20
+        block = _LONGEST_RECORD if quoted or self.width <= 2 else 2**20
+        # Each block costs an object per column.
+        block = max(block, min(self.width * 2**13, 2**26))
         try:
             for batch in pyarrow.csv.open_csv(
                 pa.BufferReader(data),

@@ -15,6 +15,7 @@ from regimes.data.layout import HEAD_ROWS, Kind, kind_of
 _HEAD_BYTES = 2**22
 _LINE = re.compile(rb"[^\r\n]+(?:\r\n|\r|\n)?|\r\n|\r|\n")
 _HEAD_CELLS = 200_000
+_CONVINCING = 1.6  # Even rows score 1, and 2 if every cell is a number or a date.
 # The default refuses a cell as long as a company filing.
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
 
@@ -65,7 +66,7 @@ def find_dialect(data: bytes) -> Dialect:
         if dialect.separator.encode() + (b' "' if dialect.spacing else b"") in lines
     ]
     scores = {dialect: _score(head, dialect) for dialect in present}
-    if max(scores.values(), default=0) < 1.6:
+    if max(scores.values(), default=0) < _CONVINCING:
         scores |= {dialect: _score(lines, dialect) for dialect in _ALIGNED}
     best = max(scores.values())
     return next(each for each in scores if scores[each] >= 0.97 * best) if best else ONE_COLUMN
@@ -108,4 +109,5 @@ def _score(head: bytes, dialect: Dialect) -> float:
     # In one column of sentences, the header has no separator and the others have some by chance.
     if len(rows[0]) == 1 and not clean and len(even) < 0.6 * len(rows):
         return 0
-    return len(even) / len(rows) * (1 + clean) * (1.1 if len(rows[0]) == width else 1)
+    header_agrees = len(rows[0]) == width
+    return len(even) / len(rows) * (1 + clean) * (1.1 if header_agrees else 1)

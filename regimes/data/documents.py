@@ -10,7 +10,7 @@ import pyarrow as pa
 from regimes.data import frames, workbooks
 from regimes.data.delimited import read_delimited
 from regimes.data.grid import Grid
-from regimes.data.sources import Source, load, to_utf8
+from regimes.data.sources import Source, Upload, load, to_utf8
 from regimes.errors import ChoiceNeeded, InputError
 
 Tabular: TypeAlias = Source | pd.DataFrame | pd.Series
@@ -20,13 +20,8 @@ class Document:
     """A workbook's sheets, or the one table of any other source."""
 
     def __init__(self, source: Tabular, encoding: str | None = None) -> None:
-        self._encoding = encoding
-        self._frame = source if isinstance(source, pd.DataFrame | pd.Series) else None
-        self._file = load(source) if self._frame is None else None
-        self._workbook = None
-        if self._file and self._file.data.startswith(workbooks.SIGNATURES):
-            self._workbook = workbooks.Workbook(self._file)
-        self.sheets = self._workbook.sheets if self._workbook else ()
+        self._content = _open(source, encoding)
+        self.sheets = () if isinstance(self._content, Grid) else self._content.sheets
 
     def candidates(self, sheet: str | None) -> tuple[str | None, ...]:
         """The sheets to try in turn. A source without sheets has the one candidate None."""
@@ -37,18 +32,23 @@ class Document:
         return (sheet,)
 
     def grid(self, sheet: str | None) -> Grid:
-        if self._file is None:
-            return frames.frame_grid(self._frame, "The table")
-        name = self._file.name
-        if self._workbook:
-            if sheet is None:
-                raise InputError(f"{name} has no worksheet. Use a workbook with a table in it.")
-            return _unfold(self._workbook.grid(sheet))
-        if self._file.data.startswith(frames.PARQUET_SIGNATURE):
-            return frames.read_parquet(self._file)
-        if not self._file.data:
-            raise InputError(f"{name} is empty. Download or save it again.")
-        return _unfold(read_delimited(to_utf8(self._file, self._encoding), name))
+        if isinstance(self._content, Grid):
+            return self._content
+        return _unfold(self._content.grid(sheet or self.sheets[0]))
+
+
+def _open(source: Tabular, encoding: str | None) -> Grid | workbooks.Workbook:
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return frames.frame_grid(source, "The table")
+    file = load(source)
+    if file.data.startswith(workbooks.SIGNATURES):
+        return workbooks.Workbook(file)
+    if file.data.startswith(frames.PARQUET_SIGNATURE):
+        return frames.read_parquet(file)
+    if not file.data:
+        raise InputError(f"{file.name} is empty. Download or save it again.")
+    file = Upload(file.name, to_utf8(file, encoding))  # The original bytes can now be freed.
+    return _unfold(read_delimited(file.data, file.name))
 
 
 def _unfold(grid: Grid) -> Grid:

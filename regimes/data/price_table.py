@@ -154,7 +154,10 @@ class PriceTable:
                 f"{', '.join(column.name for column in columns[:6])} cannot be one. "
                 "Use a file of closing prices, not of returns or changes."
             )
-        if len(positive) == 1 and positive[0].role not in (Role.OTHER, *BAR_ROLES):
+        found = meaning(positive[0].name)
+        # An "Industrial Average" is the name of a series; an "Average" alone is derived from one.
+        derived = found.role in BAR_ROLES or (found.role is Role.OTHER and not found.qualifier)
+        if len(positive) == 1 and not derived:
             return positive[0].column, None
         raise _which_price(positive)
 

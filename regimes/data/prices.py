@@ -51,9 +51,12 @@ def read_all_prices(
         return
     for symbol in found.table.symbols or (found.table.first_symbol,):
         try:
-            yield symbol or None, found.prices(symbol)
+            with refusing_what_does_not_fit():
+                prices = found.prices(symbol)
         except InputError as error:
             yield symbol or None, error
+        else:
+            yield symbol or None, prices
 
 
 class _PriceSheet:

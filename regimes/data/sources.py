@@ -19,7 +19,7 @@ _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
     "gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252",
 )  # fmt: skip
-_FIGURES = re.compile(rb'[0-9.,;:/"\t\r\n-]{2,}')
+_FIGURES = re.compile(rb'[0-9.,;:/"\t\r\n\x1a\x1b-]{2,}')
 _EXCERPT_BYTES = 2**15
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, OSError)
@@ -67,13 +67,17 @@ def to_utf8(file: Upload, encoding: str | None) -> bytes:
         )
     if encoding in ("ascii", "utf-8") and file.data.isascii():
         return file.data  # Copying a large file twice would cost more than parsing it.
+    converted = io.BytesIO()
     try:
-        text = file.data.decode(encoding, errors="replace")
+        # In pieces, because text can take four times the memory of its file.
+        text = io.TextIOWrapper(io.BytesIO(file.data), encoding, errors="replace", newline="")
+        while piece := text.read(2**20):
+            converted.write(piece.replace("\ufeff", "").encode(errors="replace"))
     except (LookupError, ValueError) as error:
         raise InputError(
             f"{encoding!r} is not a known text encoding. Use a name such as utf-8 or cp1252."
         ) from error
-    return text.removeprefix("\ufeff").encode(errors="replace")
+    return converted.getvalue()
 
 
 def _words(data: bytes) -> bytes:

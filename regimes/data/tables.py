@@ -48,12 +48,13 @@ def read_table(
         numeric = dict.fromkeys(filter(holds_numbers, columns))
         numbers = NumberReader(list(numeric), grid.separator, decimal)
         values = [_typed(c, numbers if c in numeric else None, date_order) for c in columns]
-        return pd.DataFrame(dict(zip(_unique_names(columns), values, strict=True)))
+        return pd.DataFrame(dict(zip(_unique_names(columns), values, strict=True)), copy=False)
 
 
 def list_sheets(source: Source) -> tuple[str, ...]:
     """A workbook's sheets, hidden ones last. Other formats have none."""
-    return Document(source).sheets
+    file = load(source)
+    return workbooks.Workbook(file).sheets if file.data.startswith(workbooks.SIGNATURES) else ()
 
 
 def read_text(source: Source, encoding: str | None = None) -> str:
@@ -158,6 +159,9 @@ def _holds_labels(column: Column, known: NDArray[np.float64], *, whole: bool) ->
 
 def _text(column: Column) -> pd.Series:
     text = pc.utf8_trim_whitespace(column.cells.cast(pa.string()))
+    # One label stays one label, whether its accents are separate characters or not.
+    if pc.match_substring_regex(text, r"[\x{300}-\x{36f}\x{3099}\x{309a}]").true_count:
+        text = pc.utf8_normalize(text, "NFC")
     return pd.Series(pc.if_else(pc.equal(text, ""), None, text), dtype="str")
 
 

@@ -91,7 +91,11 @@ def _may_number_dates(column: Column, grid: Grid) -> bool:
     role = meaning(column.name).role
     if role in _WHEN or column.name == "t":
         return True
-    if role is not None or column.position > 2 or (grid.has_header and column.position > 0):
+    if (
+        role not in (None, Role.NAME)
+        or column.position > 2
+        or (grid.has_header and column.position > 0)
+    ):
         return False
     sample = column.sample
     figures = [text.partition(".")[0] for text in sample]

@@ -39,69 +39,69 @@ class Role(Enum):
 
 _TERMS = {
     Role.OTHER: """
-        prev, previous, prior, pre, pre close, prev close, yest, yesterday, next, lag, lagged, ma,
-        sma, ema, wma, moving, avg, average, mean, vwap, wap, change, chg, chng, diff, pct, percent,
-        %, return, returns, ret, log, ratio, factor, var, std, volatility, rsi, macd, signal, cap,
-        market cap, open interest, open int, oi, spread, dividend, dividends, split, splits, taker,
-        deliverable, outstanding, trades, count, turnover rate, strike, expiry, expiration,
-        maturity, ex, updated, realtime, 52, predicted, forecast, target, scaled, normalized, flag,
-        vortag, veranderung, veille, precedent, variation, anterior, variacion, variacao,
-        precedente, variazione, zmiana, poprzedni, изм, изменение, пред, fark,
-        前收, 昨收, 昨结, 前结, 前日, 涨跌, 漲跌, 涨幅, 振幅, 换手, 均价, 均價, 平均, 因子, 市值,
-        收益, 持仓, 笔数, 筆數, 增长, 騰落, 変化, 전일, 대비, 등락, 변동, 시가총액""",
+        prev, previous, prior, pre, pre close, prev close, yest, yesterday, next, lag, lagged,
+        ma, sma, ema, wma, moving, avg, average, mean, vwap, wap, change, chg, chng, diff, pct,
+        percent, %, return, returns, ret, log, ratio, factor, var, std, volatility, rsi, macd,
+        signal, cap, market cap, open interest, open int, oi, spread, dividend, dividends,
+        split, splits, taker, deliverable, outstanding, trades, count, turnover rate, strike,
+        expiry, expiration, maturity, ex, updated, realtime, 52, predicted, forecast, target,
+        scaled, normalized, flag, vortag, veranderung, veille, precedent, variation, anterior,
+        variacion, variacao, precedente, variazione, zmiana, poprzedni, изм, изменение, пред,
+        fark, 前收, 昨收, 昨结, 前结, 前日, 涨跌, 漲跌, 涨幅, 振幅, 换手, 均价, 均價, 平均,
+        因子, 市值, 收益, 持仓, 笔数, 筆數, 增长, 騰落, 変化, 전일, 대비, 등락, 변동, 시가총액""",
     Role.DATE: """
         date, dates, date time, trade date, trading day, data date, as of, period, time period,
-        dt, caldt, trddt, dtyyyymmdd, datum, handelstag, stichtag, fecha, data, dato, seance, tarih,
-        paivamaara, tanggal, ngay, дата, ημερομηνια,
-        日期, 交易日, 日付, 日付け, 年月日, 日時, 일자, 날짜, 일시""",
+        dt, caldt, trddt, dtyyyymmdd, datum, handelstag, stichtag, fecha, data, dato, seance,
+        tarih, paivamaara, tanggal, ngay, дата, ημερομηνια, 日期, 交易日, 日付, 日付け, 年月日,
+        日時, 일자, 날짜, 일시""",
     Role.TIME: """
-        time, time stamp, unix, epoch, ts, snapped at, hour, zeit, uhrzeit, heure, hora, ora, czas,
-        godzina, tijd, tid, saat, время, 时间, 時間, 时刻, 時刻, 시간, 시각""",
+        time, time stamp, unix, epoch, ts, snapped at, hour, zeit, uhrzeit, heure, hora, ora,
+        czas, godzina, tijd, tid, saat, время, 时间, 時間, 时刻, 時刻, 시간, 시각""",
     Role.OPEN: """
-        open, opening, first, eroffnung, eroffn, eroffnungskurs, erster, ouverture, ouv, premier,
-        apertura, abertura, otwarcie, acilis, oppning, откр, открытие, открытия,
-        开盘, 開盤, 开市, 開市, 今开, 始値, 시가""",
+        open, opening, first, eroffnung, eroffn, eroffnungskurs, erster, ouverture, ouv,
+        premier, apertura, abertura, otwarcie, acilis, oppning, откр, открытие, открытия, 开盘,
+        開盤, 开市, 開市, 今开, 始値, 시가""",
     Role.HIGH: """
-        high, highest, max, hoch, tageshoch, hochst, haut, maximo, maxima, massimo, najwyzszy, maks,
-        hoog, hogsta, yuksek, макс, максимум, 高, 最高, 高値, 고가""",
+        high, highest, max, hoch, tageshoch, hochst, haut, maximo, maxima, massimo, najwyzszy,
+        maks, hoog, hogsta, yuksek, макс, максимум, 高, 最高, 高値, 고가""",
     Role.LOW: """
         low, lowest, min, tief, tagestief, tiefst, bas, minimo, minima, najnizszy, laag, lagsta,
         dusuk, мин, минимум, 低, 最低, 安値, 저가""",
     Role.VOLUME: """
         volume, volumes, vol, tick vol, tick volume, real volume, total volume, volume from,
-        volume to, quantity, qty, shares traded, number of shares, no of shares, cshtrd, dnshrtrd,
-        volumen, stuck, stucke, stuecke, stuckzahl, quantite, titres, titulos, quantidade, volumi,
-        quantita, wolumen, wol, volym, volum, objem, hacim, hac, объем, обьем,
-        成交量, 交易量, 成交数量, 成交股数, 成交股數, 总手, 出来高, 売買高, 거래량""",
+        volume to, quantity, qty, shares traded, number of shares, no of shares, cshtrd,
+        dnshrtrd, volumen, stuck, stucke, stuecke, stuckzahl, quantite, titres, titulos,
+        quantidade, volumi, quantita, wolumen, wol, volym, volum, objem, hacim, hac, объем,
+        обьем, 成交量, 交易量, 成交数量, 成交股数, 成交股數, 总手, 出来高, 売買高, 거래량""",
     Role.TURNOVER: """
-        turnover, amount, amt, money, value traded, traded value, quote volume, quote asset volume,
-        umsatz, capitaux, efectivo, controvalore, obrot, obroty, omzet, omsattning, оборот,
-        成交额, 成交額, 成交金额, 成交金額, 売買代金, 거래대금""",
+        turnover, amount, amt, money, value traded, traded value, quote volume,
+        quote asset volume, umsatz, capitaux, efectivo, controvalore, obrot, obroty, omzet,
+        omsattning, оборот, 成交额, 成交額, 成交金额, 成交金額, 売買代金, 거래대금""",
     Role.ADJUSTED: """
-        adj, adjusted, adj close, adjusted close, close adj, split adjusted, bereinigt,
-        bereinigter, angepasst,
-        ajuste, ajustee, ajustado, ajustada, aggiustato, aggiustata, rettificato, rettificata,
-        skorygowany, скорр, qfq, hfq, 复权, 前复权, 后复权, 復權, 调整, 調整, 調整後, 経調整,
-        經調整, 修正, 还原, 還原, 수정""",
+        adj, adjusted, adjustment, adj close, adjusted close, close adj, split adjusted,
+        bereinigt, bereinigter, angepasst, ajuste, ajustee, ajustado, ajustada, aggiustato,
+        aggiustata, rettificato, rettificata, skorygowany, скорр, qfq, hfq, 复权, 前复权,
+        后复权, 復權, 调整, 調整, 調整後, 経調整, 調整値, 經調整, 修正, 还原, 還原, 수정""",
     Role.CLOSE: """
         close, closing, clsprc, prccd, schluss, schlusskurs, schlusspreis, cloture, fermeture,
-        cierre, fechamento, fecho, chiusura, zamkniecie, zamkniecia, slot, slotkoers, stangning,
-        stangningskurs, slutkurs, sluttkurs, lukkekurs, zaver, kapanis, закрытие, закрытия, закр,
-        收盘, 收盤, 收市, 終値, 引値, 종가""",
+        clot, cierre, fechamento, fecho, chiusura, zamkniecie, zamkniecia, slot, slotkoers,
+        stangning, stangningskurs, slutkurs, sluttkurs, lukkekurs, zaver, kapanis, закрытие,
+        закрытия, закр, 收盘, 收盤, 收市, 終値, 引値, 종가""",
     Role.LAST: """
-        last, latest, ltp, zuletzt, letzter, dernier, ultimo, ultima, ostatnio, ostatni, laatste,
-        senaste, siste, seneste, simdi, son, terakhir, посл, последняя,
-        最新, 现价, 現在値, 현재가""",
+        last, latest, ltp, zuletzt, letzter, dernier, ultimo, ultima, ostatnio, ostatni,
+        laatste, senaste, siste, seneste, simdi, son, terakhir, посл, последняя, 最新, 现价,
+        現在値, 현재가""",
     Role.SETTLEMENT: "settle, settlement, 结算, 結算, 清算値",
     Role.PRICE: """
-        price, prices, prc, px, value, obs value, level, index value, index level, total return,
-        nav, net asset value, rate, kurs, preis, wert, cours, prix, valeur, precio, valor, preco,
-        cotacao, cotizacion, prezzo, valore, cena, koers, pris, fiyat, цена, курс, значение,
-        价格, 價格, 股价, 股價, 成交价, 单位净值, 净值, 淨值, 価格, 株価, 基準価額, 가격, 기준가""",
+        last close, price, prices, prc, px, value, obs value, level, index value, index level,
+        total return, nav, net asset value, rate, kurs, preis, wert, cours, prix, valeur,
+        precio, valor, preco, cotacao, cotizacion, prezzo, valore, cena, koers, pris, fiyat,
+        цена, курс, значение, 价格, 價格, 股价, 股價, 成交价, 单位净值, 净值, 淨值, 価格, 株価,
+        基準価額, 가격, 기준가""",
     Role.SYMBOL: """
         symbol, symbols, sym, ticker, tickers, tic, code, ts code, sec code, secid, stkcd, isin,
-        wkn, cusip, sedol, ric, permno, gvkey, instrument, security, pair, simbolo, symbole, codigo,
-        codice, kod, тикер, код, 代码, 代碼, 代號, コード, 코드, 티커""",
+        wkn, cusip, sedol, ric, permno, gvkey, instrument, security, pair, simbolo, symbole,
+        codigo, codice, kod, тикер, код, 代码, 代碼, 代號, コード, 코드, 티커""",
     Role.NAME: """
         name, names, company, stock, asset, coin, index, id, nom, nombre, nome, nazwa, название,
         名称, 名稱, 简称, 銘柄, 종목명""",
@@ -123,7 +123,7 @@ class Meaning:
     plain: bool = False  # no qualifier and no unit
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**15)
 def meaning(name: str) -> Meaning:
     roles, pattern = _dictionary()
     # A leading number only counts the columns, as in "4. close".

@@ -28,6 +28,8 @@ class Workbook:
             _check_extent(file)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
             sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        if not sheets:
+            raise InputError(f"{file.name} has no worksheet. Use a workbook with a table in it.")
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = tuple(sheet.name for sheet in sheets)
 

@@ -48,49 +48,100 @@ def lines(template):
 
 # Header (with any title rows), a record, and optionally the encoding.
 WITH_VOLUME = {
-    "japanese": ("日付,始値,高値,安値,終値,出来高,前日比", "{d:%Y/%m/%d},{o},{h},{l},{c},{v},1", "cp932"),
+    "japanese": (
+        "日付,始値,高値,安値,終値,出来高,前日比",
+        "{d:%Y/%m/%d},{o},{h},{l},{c},{v},1",
+        "cp932",
+    ),
     "japanese adjusted": ("日付,終値,出来高,調整後終値*", "{d:%Y年%m月%d日}(月),{x},{v},{c}"),
     "korean": ("날짜,종가,시가,거래량,변동 %", '{d:%Y- %m- %d},"{c:,.2f}",{o},{m}M,1%', "cp949"),
     "korean sheet": ("Date,Close,Volume", "{d:%Y. %m. %d} 오후 3:30:00,{c},{v}"),
-    "taiwan": ('"111年 各日成交資訊"\n日期,成交股數,成交金額,開盤價,收盤價,漲跌價差,成交筆數,',
-               '{roc}/{d:%m/%d},"{v:,}",{x},{o},{c},+1.0,7,', "big5"),
+    "taiwan": (
+        '"111年 各日成交資訊"\n日期,成交股數,成交金額,開盤價,收盤價,漲跌價差,成交筆數,',
+        '{roc}/{d:%m/%d},"{v:,}",{x},{o},{c},+1.0,7,',
+        "big5",
+    ),
     "thai year": ("Date,Close,Volume", "{d:%d/%m}/{thai},{c},{v}"),
-    "chinese units": ("交易日期,前收盘价(元),收盘价(元),成交量(股)", "{d:%F},{x},{c},{wan}万", "gbk"),
-    "french": ("Date;Dernier;Ouv.; Plus Haut;Plus Bas;Vol.",
-               "{d.day} {mois} {d.year};{c:fr};{o:fr};{h:fr};{l:fr};{m:plain}M"),
-    "italian": ("Data;Apertura;Chiusura precedente;Chiusura;Volumi",
-                "{d:%d/%m/%Y};{o:de};{x:de};{c:de} €;{v}", "cp1252"),
+    "chinese units": (
+        "交易日期,前收盘价(元),收盘价(元),成交量(股)",
+        "{d:%F},{x},{c},{wan}万",
+        "gbk",
+    ),
+    "french": (
+        "Date;Dernier;Ouv.; Plus Haut;Plus Bas;Vol.",
+        "{d.day} {mois} {d.year};{c:fr};{o:fr};{h:fr};{l:fr};{m:plain}M",
+    ),
+    "italian": (
+        "Data;Apertura;Chiusura precedente;Chiusura;Volumi",
+        "{d:%d/%m/%Y};{o:de};{x:de};{c:de} €;{v}",
+        "cp1252",
+    ),
     "polish": ("Data,Otwarcie,Zamknięcie,Wolumen", "{d:%F},{o},{c},{v}", "cp1250"),
-    "russian": ("Дата;Цена;Откр.;Объём;Изм. %", "{d:%d.%m.%Y};{c:de};{o:de};{m:plain} млн;1%", "cp1251"),
-    "brazilian": ("Data;Abertura;Fechamento;Variação;Volume", "{d:%d/%m/%Y};{o:de};R$ {c:de};1;{v}"),
-    "german": ("Datum;Erster;Schluss Vortag;Schlusskurs;Umsatz in EUR;Umsatz in Stück",
-               "{d:%d.%m.%y};{o:de};{x:de};{c:de};{x:de};{v}", "cp1252"),
+    "russian": (
+        "Дата;Цена;Откр.;Объём;Изм. %",
+        "{d:%d.%m.%Y};{c:de};{o:de};{m:plain} млн;1%",
+        "cp1251",
+    ),
+    "brazilian": (
+        "Data;Abertura;Fechamento;Variação;Volume",
+        "{d:%d/%m/%Y};{o:de};R$ {c:de};1;{v}",
+    ),
+    "german": (
+        "Datum;Erster;Schluss Vortag;Schlusskurs;Umsatz in EUR;Umsatz in Stück",
+        "{d:%d.%m.%y};{o:de};{x:de};{c:de};{x:de};{v}",
+        "cp1252",
+    ),
     "no-break spaces": ("Date;Cours;Volume", "{d:%d/%m/%Y};{c:nbsp};{v}", "cp1252"),
     "pounds": ("Date,Close,Volume", "{d:%d/%m/%Y},£{c},{v}", "cp1252"),
     "spanish": ("Fecha,Último,Apertura,Máximo,Vol.", "{d:%F},{c},{o},{h},{v}", "cp1252"),
     "no byte-order mark": ("Date\tClose\tVolume", "{d:%F}\t{c}\t{v}", "utf-16-le"),
     "swiss": ("sep=;\nDatum;Schlusskurs;Volumen", "{d:%d.%m.%Y};CHF {c:ch};{v}"),
     "turkish": ("Tarih,Şimdi,Açılış,Hac.,Fark %", '{d:%d.%m.%Y},"{c:de}","{o:de}","{m:de}M",1%'),
-    "unknown language": ("Päev,Avamine,Kõrgeim,Madalaim,Sulgemine,Kogus", "{d:%F},{o},{h},{l},{c},{v}"),
-    "compact day first": ("<TICKER>;<PER>;<DATE>;<TIME>;<OPEN>;<CLOSE>;<VOL>",
-                          "SBER;D;{d:%d%m%y};000000;{o};{c};{v}"),
-    "compact year first": ("ts_code,trade_date,close,pre_close,pct_chg,vol,amount",
-                           "000001.SZ,{d:%Y%m%d},{c},{x},0.1,{v},{x}"),
+    "unknown language": (
+        "Päev,Avamine,Kõrgeim,Madalaim,Sulgemine,Kogus",
+        "{d:%F},{o},{h},{l},{c},{v}",
+    ),
+    "compact day first": (
+        "<TICKER>;<PER>;<DATE>;<TIME>;<OPEN>;<CLOSE>;<VOL>",
+        "SBER;D;{d:%d%m%y};000000;{o};{c};{v}",
+    ),
+    "compact year first": (
+        "ts_code,trade_date,close,pre_close,pct_chg,vol,amount",
+        "000001.SZ,{d:%Y%m%d},{c},{x},0.1,{v},{x}",
+    ),
     "compact month first": ("Date,Close,Volume", "{d:%m%d%Y},{c},{v}"),
     "utc suffix": ("snapped_at,price,market_cap,total_volume", "{d:%F} 00:00:00 UTC,{c},{x},{v}"),
-    "camel case": ("timeOpen;timeClose;name;open;close;volume;marketCap;timestamp",
-                   '"{d:%F}T00:00:00.000Z";"{d:%F}T23:59:59.999Z";"2781";{o};{c};{v};{x};'
-                   '"{d:%F}T23:59:59.999Z"'),
-    "adjusted camel case": ("date,close,volume,adjClose,adjHigh,divCash,splitFactor",
-                            "{d:%F},{x},{v},{c},{h},0.0,1.0"),
-    "last and close": ('"Historical Data"\n"From 2021-11-01 to 2022-03-04"\nFR0000000000\n'
-                       'Date;Open;Last;Close;"Number of Shares";"Number of Trades";Turnover;vwap',
-                       "{d:%d/%m/%Y};{o};{x};{c};{v};9;{x};{x}"),
-    "research database": ("PERMNO,date,TICKER,PRC,VOL,RET,SHROUT", "14593,{d:%Y%m%d},ABC,{c},{v},-0.01,9"),
+    "camel case": (
+        "timeOpen;timeClose;name;open;close;volume;marketCap;timestamp",
+        (
+            '"{d:%F}T00:00:00.000Z";"{d:%F}T23:59:59.999Z";"2781";{o};{c};{v};{x};'
+            '"{d:%F}T23:59:59.999Z"'
+        ),
+    ),
+    "adjusted camel case": (
+        "date,close,volume,adjClose,adjHigh,divCash,splitFactor",
+        "{d:%F},{x},{v},{c},{h},0.0,1.0",
+    ),
+    "last and close": (
+        (
+            '"Historical Data"\n"From 2021-11-01 to 2022-03-04"\nFR0000000000\n'
+            'Date;Open;Last;Close;"Number of Shares";"Number of Trades";Turnover;vwap'
+        ),
+        "{d:%d/%m/%Y};{o};{x};{c};{v};9;{x};{x}",
+    ),
+    "research database": (
+        "PERMNO,date,TICKER,PRC,VOL,RET,SHROUT",
+        "14593,{d:%Y%m%d},ABC,{c},{v},-0.01,9",
+    ),
     "statistics package": ("date,price,volume", "{d:%d%b%Y},{c},{v}"),
-    "long disclaimer": ("Data, as is, for your own use; no warranty\n\n\n" * 5 + "date,close,volume",
-                        "{d:%F},{c},{v}"),
-    "local time": ("Local time,Open,Close,Volume", "{d:%d.%m.%Y} 00:00:00.000 GMT+0900,{o},{c},{v}"),
+    "long disclaimer": (
+        "Data, as is, for your own use; no warranty\n\n\n" * 5 + "date,close,volume",
+        "{d:%F},{c},{v}",
+    ),
+    "local time": (
+        "Local time,Open,Close,Volume",
+        "{d:%d.%m.%Y} 00:00:00.000 GMT+0900,{o},{c},{v}",
+    ),
     "evening in utc": ("time,open,close,Volume", "{eve},{o},{c},{v}"),
     "twelve hours": ("Date,Close,Volume", "{d.month}/{d.day}/{d.year} 4:00:00 PM,{c},{v}"),
     "weekday": ("Date,Close,Volume", '"{d:%A, %B %d, %Y}",{c},{v}'),
@@ -100,7 +151,10 @@ WITH_VOLUME = {
     "date in parts": ("Year,Month,Day,Close,Volume", "{d.year},{d.month},{d.day},{c},{v}"),
     "single letters": ("v,vw,o,c,h,l,t,n", "{v},{x},{o},{c},{h},{l},{s}000,7"),
     "row numbers": (",Date,Close,Volume", "{row},{d:%F},{c},{v}"),
-    "row labels": ('"ABC.Open" "ABC.Close" "ABC.Volume" "ABC.Adjusted"', '"{d:%F}" {o} {x} {v} {c}'),
+    "row labels": (
+        '"ABC.Open" "ABC.Close" "ABC.Volume" "ABC.Adjusted"',
+        '"{d:%F}" {o} {x} {v} {c}',
+    ),
     "aligned": ("Date         Adj Close    Volume", "{d:%F}   {c:>10.2f}  {v:>9}"),
     "spaces": ("Date Close Volume", "{d:%F} {c:plain} {v}"),
     "pipes": ("Date|Close|Volume|", "{d:%F}|{c}|{v}|"),
@@ -109,11 +163,16 @@ WITH_VOLUME = {
     "whole line quoted": ('"Date,""Close"",""Volume"""', '"{d:%F},""{c:,.2f}"",""{v}"""'),
     "formula cells": ("Date,Code,Close,Volume", '{d:%F},="0050",{c},{v}'),
     "unit row": ("Date,Close,Volume\n,USD,shares", "{d:%F},{c},{v}"),
-    "constant dates first": ("Download date,Expiry,Date,Settle,Volume", "2023-01-05,2022-06-17,{d:%F},{c},{v}"),
+    "constant dates first": (
+        "Download date,Expiry,Date,Settle,Volume",
+        "2023-01-05,2022-06-17,{d:%F},{c},{v}",
+    ),
     "tuples": ("Date,\"('Close', 'ABC')\",\"('Volume', 'ABC')\"", "{d:%F},{c},{v}"),
     "named by its symbol": ("Date,ABC,Volume", "{d:%F},{c},{v}"),
-    "decoys first": ("Date,Prev Close,Close MA,Volume MA,Avg Volume,Close,Volume",
-                     "{d:%F},{x},{x},{x},{x},{c},{v}"),
+    "decoys first": (
+        "Date,Prev Close,Close MA,Volume MA,Avg Volume,Close,Volume",
+        "{d:%F},{x},{x},{x},{x},{c},{v}",
+    ),
     "empty adjusted close": ("Date,Adj Close,Close,Volume", "{d:%F},,{c},{v}"),
     "empty first volume": ("Date,Close,Real volume,Tick volume", "{d:%F},{c},0,{v}"),
     "headerless": ("", "{d:%Y%m%d};{o};{h};{l};{c};{v}"),
@@ -124,22 +183,33 @@ WITH_VOLUME = {
     "headerless with trades": ("", "{s},{o},{h},{l},{c},{v},{row}"),
     "headerless with mean": ("", "{s},{o},{h},{l},{c},{o},{v},{row}"),
     "headerless, two columns": ("", "{d:%F},{c},{v}"),
-}  # fmt: skip
+}
 WITHOUT_VOLUME = {
-    "central bank": ('"DATE","TIME PERIOD","US dollar/Euro (EXR.D.USD.EUR.SP00.A)"',
-                     '"{d:%F}","{d:%d %b %Y}","{c}"'),
+    "central bank": (
+        '"DATE","TIME PERIOD","US dollar/Euro (EXR.D.USD.EUR.SP00.A)"',
+        '"{d:%F}","{d:%d %b %Y}","{c}"',
+    ),
     "statistical": ("KEY,FREQ,TIME_PERIOD,OBS_VALUE,DECIMALS", "EXR.D,D,{d:%F},{c},4"),
-    "metadata under header": (",BBK.D.USD,BBK.D.USD_FLAGS\n,Reference rate,\nDecimals,4,\nunit,USD,\n"
-                              "last update,2022-03-04 15:59:01,", "{d:%F},{c},"),
-    "metadata above header": ("Security,ABC Index\nStart Date,2021-11-01\nPeriod,D\n\nDate,PX_LAST",
-                              "{d:%F},{c}"),
+    "metadata under header": (
+        (
+            ",BBK.D.USD,BBK.D.USD_FLAGS\n,Reference rate,\nDecimals,4,\nunit,USD,\n"
+            "last update,2022-03-04 15:59:01,"
+        ),
+        "{d:%F},{c},",
+    ),
+    "metadata above header": (
+        "Security,ABC Index\nStart Date,2021-11-01\nPeriod,D\n\nDate,PX_LAST",
+        "{d:%F},{c}",
+    ),
     "fund": ("净值日期,单位净值,累计净值,日增长率", "{d:%F},{c},{x},0.1%"),
+    "an average by name": ("Date,Dow Jones Industrial Average", "{d:%F},{c}"),
+    "adjustment": ("Date,Close,AdjustmentFactor,AdjustmentClose", "{d:%F},{x},1,{c}"),
     "numeric ticker": ("Date,7203", "{d:%F},{c}"),
     "unnamed dates": (",0", "{d:%F},{c}"),
     "decimal comma": ("Datum;Kurs", "{d:%d.%m.%Y};{c:plain}"),
     "headerless decimal comma": ("", "{d:%d.%m.%Y};{c:plain}"),
     "price beside returns": ("Date,ABC,Return", "{d:%F},{c},-0.01"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("newest_first", [False, True])

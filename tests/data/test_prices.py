@@ -234,6 +234,16 @@ def test_rows_left_out_are_counted_by_reason():
     assert len(prices.frame) == 40
 
 
+def test_an_end_of_file_mark_is_ignored():
+    assert read_prices(extended(PLAIN, "\x1a")).digest == read_prices(PLAIN).digest
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_number_too_large_to_hold_is_no_price():
+    with pytest.raises(InputError):
+        read_prices(upload("", "{d:%F},1e999,{p}.5"))
+
+
 def test_the_first_sheet_with_dated_prices_is_read():
     days = DAYS.to_pydatetime()
     book = workbook(

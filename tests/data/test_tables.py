@@ -94,6 +94,10 @@ def test_labels_and_codes_stay_text():
     assert read["mixed"].tolist() == ["1", "2", "x"]
 
 
+def test_a_label_is_the_same_with_its_accent_apart():
+    assert table("kind,n\ncaf\xe9,1\ncafe\u0301,2\n")["kind"].nunique() == 1
+
+
 def test_long_documents_keep_their_lines_and_separators():
     texts = [f'line; one\tof {n}, "quoted"\n' * 9000 + "end" for n in range(12)]
     written = pd.DataFrame({"label": list("ab") * 6, "text": texts})
