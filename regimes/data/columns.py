@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from regimes.data.grid import Column, Grid
 from regimes.data.vocabulary import Role, meaning
@@ -70,9 +69,9 @@ def _by_caption(columns: Sequence[Column], grid: Grid) -> dict[str, list[Field]]
         return {}
     for row in range(len(columns[0].captions)):
         groups: dict[str, list[Field]] = defaultdict(list)
-        # A merged cell is written only once, at its left end.
-        written = [column.captions[row] for column in grid.columns]
-        filled: list[str] = list(accumulate(written, lambda left, cell: cell or left))
+        filled: list[str] = []
+        for column in grid.columns:  # A merged cell is written only once, at its left end.
+            filled.append(column.captions[row] or (filled[-1] if filled else ""))
         for column in columns:
             groups[filled[column.position]].append(Field(column, column.name))
         names = [field.name for fields in groups.values() for field in fields]
