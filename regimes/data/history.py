@@ -1,12 +1,17 @@
 """A price history, whatever its source."""
 
+import datetime as dt
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from regimes.errors import Notice
+from regimes.data.health import diagnose
+from regimes.data.spacing import Spacing, spacing_of
+from regimes.errors import InputError, Notice
+
+Day = dt.date | str | None
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,42 @@ class Prices:
         return digest.hexdigest()
 
     @cached_property
+    def spacing(self) -> Spacing:
+        """How far apart the bars are."""
+        return spacing_of(self.frame.index)
+
+    @cached_property
     def notices(self) -> tuple[Notice, ...]:
         """Everything that looks wrong in the data."""
-        return self.reading_notices
+        return self.reading_notices + diagnose(self.frame, self.spacing)
+
+    def between(self, start: Day = None, end: Day = None) -> "Prices":
+        """The rows from one date to another, both inclusive."""
+        if start is None and end is None:
+            return self
+        days = self.frame.index.normalize()
+        first, last = as_day(start) or days[0], as_day(end) or days[-1]
+        kept = (days >= first) & (days <= last)
+        if not kept.any():
+            raise InputError(
+                f"No row is dated from {first:%Y-%m-%d} to {last:%Y-%m-%d}. The history runs from "
+                f"{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}; choose dates within it."
+            )
+        span = (f"{first:%Y-%m-%d}", f"{last:%Y-%m-%d}")
+        notices = tuple(
+            notice
+            for notice in self.reading_notices
+            if not notice.dates or any(span[0] <= date[:10] <= span[1] for date in notice.dates)
+        )
+        return Prices(self.frame[kept], self.origin, notices)
+
+
+def as_day(day: Day) -> pd.Timestamp | None:
+    """A date that the user gave. Text must be ISO 8601, since 01/02/2020 is ambiguous."""
+    if day is None:
+        return None
+    try:
+        moment = dt.datetime.fromisoformat(day.strip()) if isinstance(day, str) else day
+        return pd.Timestamp(moment).tz_localize(None).normalize()
+    except ValueError:
+        raise InputError(f"{day!r} is not a date. Write it as YYYY-MM-DD.") from None

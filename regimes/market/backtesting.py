@@ -1,0 +1,176 @@
+"""What acting on the regimes, as they were known at the time, would have given."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regimes.data.history import Prices, as_day
+from regimes.errors import ChoiceNeeded, InputError
+from regimes.hmm.compiled import Floats
+from regimes.market.resampling import interval, resampled_sums
+from regimes.market.settings import SPLIT_CHOICES, Settings, split_options
+from regimes.market.strategies import (
+    Figures,
+    Trading,
+    cash_per_bar,
+    equity_of,
+    figures_of,
+    net_returns,
+    positions,
+)
+from regimes.market.track_record import OutlookRecord, outlook_record, variance_forecasts
+from regimes.market.walk_forward import DECIMALS, Schedule, WalkForward, walk
+from regimes.threads import Progress
+
+_BLOCK = 60
+_FEWEST_BARS_TO_JUDGE = 4 * _BLOCK
+
+
+@dataclass(frozen=True)
+class SharpeGap:
+    """The regimes' Sharpe ratio minus a rival's, with a 95% interval if there are enough bars."""
+
+    difference: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """Every strategy starts at the close of the table's first row, already in position."""
+
+    walked: WalkForward
+    trading: Trading
+
+    @cached_property
+    def first(self) -> int:
+        """The first scored row, among the labelled ones."""
+        dates, asked = self.walked.dates, as_day(self.trading.score_from)
+        first = max(1 + self.trading.delay, int(dates.searchsorted(asked)) if asked else 0)
+        if asked and asked > dates[-1]:
+            raise InputError(
+                f"The history ends on {dates[-1]:%Y-%m-%d}. Score from an earlier date."
+            )
+        return first
+
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        """The scored dates."""
+        return self.walked.dates[self.first :]
+
+    @property
+    def _price(self) -> Floats:
+        return self.walked.study.price[self.walked.first + self.first :]
+
+    @property
+    def _per_year(self) -> float:
+        return self.walked.study.spacing.bars_per_year
+
+    @cached_property
+    def _positions(self) -> dict[str, Floats]:
+        held = positions(self.walked, self.trading)
+        return {name: values[self.first :] for name, values in held.items()}
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per scored bar, whose values use nothing dated after it."""
+        variance = variance_forecasts(self.walked)["with_regimes"][self.first :]
+        return pd.DataFrame(
+            {
+                "date": self.dates,
+                "price": self._price,
+                **self.walked.state_columns(self.first),
+                "position": self._positions["regimes"],
+                "volatility_forecast": np.sqrt(variance * self._per_year).round(DECIMALS),
+            }
+        )
+
+    @cached_property
+    def returns(self) -> pd.DataFrame:
+        """Each strategy's net return on each bar. Every figure of performance comes from here."""
+        study = self.walked.study
+        if len(self.dates) < 3:
+            raise InputError(
+                "Fewer than 3 bars are left to score. Use a longer history, a shorter training "
+                "window or an earlier date to score from."
+            )
+        jumps = self.dates[1:][study.bars.possible_splits[1 - len(self.dates) :]]
+        if len(jumps) and study.settings.splits is None:
+            question = (
+                f"The jump on {', '.join(study.spacing.iso(jumps[:3]))} may be an unadjusted split "
+                "or a real move, and performance depends on which."
+            )
+            raise ChoiceNeeded(question, "splits", SPLIT_CHOICES)
+        columns = {
+            name: net_returns(self._price, position, self.trading, self._per_year)
+            for name, position in self._positions.items()
+        }
+        return pd.DataFrame(columns, self.dates[1:])
+
+    @cached_property
+    def strategies(self) -> dict[str, Figures]:
+        """Each strategy's figures."""
+        return {
+            name: figures_of(self.returns[name].to_numpy(), position, self.trading, self._per_year)
+            for name, position in self._positions.items()
+        }
+
+    @property
+    def equity(self) -> pd.DataFrame:
+        """The growth of 1 under each strategy."""
+        curves = {name: equity_of(r.to_numpy()) for name, r in self.returns.items()}
+        return pd.DataFrame(curves, self.dates)
+
+    @property
+    def by_year(self) -> pd.DataFrame:
+        """Each strategy's return in each calendar year."""
+        return (1.0 + self.returns).groupby(self.returns.index.year.rename("year")).prod() - 1.0
+
+    @cached_property
+    def sharpe_gaps(self) -> dict[str, SharpeGap]:
+        """Against each other strategy, with all of them resampled on the same blocks."""
+        ours, *rivals = (figures.sharpe for figures in self.strategies.values())
+        bounds: list[tuple[float | None, float | None]] = [(None, None)] * len(rivals)
+        if len(self.returns) >= _FEWEST_BARS_TO_JUDGE:
+            excess = self.returns.to_numpy().T - cash_per_bar(self.trading, self._per_year)
+            mean, square = (
+                resampled_sums(x, _BLOCK) / excess.shape[1] for x in (excess, excess**2)
+            )
+            sharpes = mean / np.sqrt((square - mean**2).clip(1e-18)) * math.sqrt(self._per_year)
+            bounds = interval(sharpes[0] - sharpes[1:]).T.tolist()
+        return {
+            name: SharpeGap(ours - sharpe, *bound)
+            for name, sharpe, bound in zip(list(self.strategies)[1:], rivals, bounds, strict=True)
+        }
+
+    @property
+    def verdict(self) -> str:
+        """One sentence on the regimes against buy and hold."""
+        gap = self.sharpe_gaps["buy_and_hold"]
+        ours, theirs = self.strategies["regimes"].sharpe, self.strategies["buy_and_hold"].sharpe
+        result = (
+            "matched" if abs(gap.difference) < 0.005 else "beat" if ours > theirs else "lost to"
+        )
+        opening = (
+            f"The regimes {result} buy and hold on Sharpe ratio ({ours:.2f} against {theirs:.2f})"
+        )
+        if gap.low is None or gap.high is None:
+            return f"{opening}, over too few bars to tell that from noise."
+        clarity = "within noise" if gap.low <= 0 <= gap.high else "more than noise"
+        return f"{opening}, and the difference is {clarity} (95% interval {gap.low:+.2f} to {gap.high:+.2f})."
+
+    @cached_property
+    def record(self) -> OutlookRecord:
+        """The outlook's own record over the scored bars."""
+        return outlook_record(self.walked, self.first)
+
+
+def backtest(prices: Prices, *, progress: Progress | None = None, **options: Any) -> Backtest:
+    """Walk forward and trade. `options` are the fields of `Settings`, `Schedule` and `Trading`."""
+    settings, schedule, trading = split_options(options, Settings, Schedule, Trading)
+    trading.weights_for(settings.states)  # fail before the slow part
+    return Backtest(walk(prices, settings, schedule, progress), trading)

@@ -1,0 +1,72 @@
+"""A regime for each row, whether from hindsight or as known at the time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from regimes.hmm.compiled import Floats, Integers
+from regimes.market.states import States
+from regimes.market.study import Study
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The regime of the last bar. `age` counts the bars that it has lasted, that one included."""
+
+    date: str
+    state: int
+    name: str
+    probability: float
+    age: int
+
+
+def runs_of(labels: Integers) -> tuple[Integers, Integers]:
+    """The first row of each run of equal labels, and the row after its last."""
+    firsts = np.flatnonzero(np.diff(labels, prepend=labels[0] - 1))
+    return firsts, np.append(firsts[1:], len(labels))
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """It covers the study's rows from `first` on. `states` is the latest fit."""
+
+    study: Study
+    states: States
+    probabilities: Floats  # (states, rows)
+    first: int
+
+    @cached_property
+    def labels(self) -> Integers:
+        """Each row's most probable state."""
+        return np.asarray(self.probabilities.argmax(axis=0))
+
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        """The date of each labelled row."""
+        return self.study.dates[self.first :]
+
+    @property
+    def current(self) -> Reading:
+        """The reading on the last traded bar."""
+        state = int(self.labels[-1])
+        return Reading(
+            date=self.study.spacing.iso(self.dates[-1:])[0],
+            state=state,
+            name=self.states.names[state],
+            probability=float(self.probabilities[state, -1]),
+            age=int(len(self.labels) - runs_of(self.labels)[0][-1]),
+        )
+
+    def names_at(self, rows: Integers) -> pd.Index:
+        """The name of each row's regime."""
+        return pd.Index(self.states.names)[self.labels[rows]]
+
+    def state_columns(self, first: int = 0) -> dict[str, object]:
+        """The `state`, `regime` and `p0`, `p1`, ... columns of a table, from row `first` on."""
+        return {
+            "state": self.labels[first:],
+            "regime": self.names_at(np.arange(first, len(self.labels))),
+            **{f"p{k}": row[first:] for k, row in enumerate(self.probabilities)},
+        }

@@ -1,0 +1,82 @@
+"""The choices that define a regime model, shared by the dashboard, the command line and Python."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any
+
+from regimes.data.history import Day
+from regimes.errors import InputError
+
+FEATURE_SETS = {
+    "classic": "Returns and volume",
+    "price": "Returns only",
+    "risk": "Risk",
+    "daily": "One-bar returns",
+}
+MODELS = {"gaussian": "Gaussian", "student-t": "Student-t", "jump": "Jump"}
+SPLIT_CHOICES = ("adjust", "keep")
+STATE_COUNTS = range(2, 7)
+LONGEST_WINDOW = 500
+
+
+def require_one_of(name: str, value: object, choices: Collection[object]) -> None:
+    """Refuse a value that is not among the choices."""
+    if value not in tuple(choices):
+        raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
+
+
+def require_between(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
+    """Refuse anything but a number in the range, ends included."""
+    if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
+        kind = "a whole number" if whole else "a number"
+        span = f"of {low:g} or more" if high == math.inf else f"from {low:g} to {high:g}"
+        raise InputError(f"{name} must be {kind} {span}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`splits` is None until the user has said what a split-like jump was."""
+
+    states: int = 3
+    features: str = "classic"
+    model: str = "gaussian"
+    windows: tuple[int, int] = (5, 20)
+    tame_volume: bool = True
+    jump_penalty: float = 20.0
+    splits: str | None = None
+    start: Day = None
+    end: Day = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_between("states", self.states, STATE_COUNTS[0], STATE_COUNTS[-1], whole=True)
+        require_one_of("features", self.features, FEATURE_SETS)
+        require_one_of("model", self.model, MODELS)
+        require_between("The jump penalty", self.jump_penalty, 0, 10_000)
+        require_between("seed", self.seed, 0, math.inf, whole=True)
+        if self.splits is not None:
+            require_one_of("splits", self.splits, SPLIT_CHOICES)
+        for window in self.windows:
+            require_between("Each window", window, 1, LONGEST_WINDOW, whole=True)
+        if len(self.windows) != 2 or self.windows[0] == self.windows[1]:
+            raise InputError("Give two windows of different lengths, such as 5 and 20.")
+        object.__setattr__(self, "windows", tuple(sorted(self.windows)))
+
+    @property
+    def rows_to_fit(self) -> int:
+        """The fewest rows of features that support this many states."""
+        return max(80, 10 * self.states * (self.states + 1))
+
+
+def split_options(options: dict[str, Any], *kinds: Any) -> list[Any]:
+    """One instance of each settings class, from the keywords that are its fields."""
+    rest = dict(options)
+    built = [
+        kind(**{name: rest.pop(name) for name in (f.name for f in fields(kind)) if name in rest})
+        for kind in kinds
+    ]
+    if rest:
+        raise TypeError(f"Unknown options: {', '.join(rest)}")
+    return built

@@ -1,0 +1,156 @@
+"""One fit: a model whose states are ordered by volatility, named, and given return laws.
+
+A hindsight fit, each walk-forward step and each shuffle of the reality check all come here.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regimes.errors import InputError, Notice
+from regimes.hmm.compiled import Flags, Floats, Integers
+from regimes.hmm.em import Recipe, fit_hmm
+from regimes.hmm.jump import Jump, JumpRecipe, fit_jump
+from regimes.hmm.model import HiddenMarkov
+from regimes.hmm.outcome import Fit, Stop
+from regimes.market.returns import ReturnLaws, fit_return_laws
+from regimes.market.settings import Settings
+
+_CALM_BELOW, _TURBULENT_ABOVE = 0.8, 1.25  # times the whole history's volatility
+_TRENDING_SHARPE = 0.3
+_NUMERALS = ("I", "II", "III", "IV", "V", "VI")
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """State 0 is the calmest. Methods take (features, rows) values."""
+
+    model: HiddenMarkov | Jump
+    used: Flags  # the features that varied in training
+    returns: ReturnLaws
+    names: tuple[str, ...]
+    long_run_variance: float  # the mean squared return of all the training rows
+    fit: Fit[object]
+
+    def filtered(self, columns: Floats) -> Floats:
+        """(states, rows) probabilities given each row and the rows before it."""
+        return self.model.beliefs(columns[self.used], smooth=False).probabilities
+
+    def best_path(self, columns: Floats) -> Integers:
+        """The single most likely path, given all rows."""
+        return self.model.best_path(columns[self.used])[0]
+
+    @property
+    def usual_lengths(self) -> Floats:
+        """The mean length of a stay in each state, in bars, that the transitions imply."""
+        return 1.0 / (1.0 - np.diag(self.model.transitions))
+
+    def notices(self, settings: Settings) -> tuple[Notice, ...]:
+        """What the user should know about how the fit went."""
+        messages = [] if self.fit.stop is Stop.CONVERGED else [self.fit.stop.explanation]
+        if self.fit.floored:
+            messages.append(
+                "Every start shrank a state onto a few or repeated values, so variances were held "
+                "up. Fewer states may suit this history better."
+            )
+        if isinstance(self.model, Jump) and self.model.penalty < settings.jump_penalty:
+            messages.append(
+                f"The jump penalty was lowered to {self.model.penalty:g}, so that every state is used."
+            )
+        return tuple(Notice("fit", message) for message in messages)
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """States, and what they say of their own training rows in hindsight."""
+
+    states: States
+    smoothed: Floats  # (states, rows)
+    log_likelihood: float  # NaN for the jump model
+
+
+def train(
+    columns: Floats,
+    returns: Floats,
+    settings: Settings,
+    bars_per_year: float,
+    *,
+    warm: Sequence[States] = (),
+    n_starts: int | None = None,
+    finish_all: bool = False,
+    edges: Integers | None = None,
+) -> Trained:
+    """Fit features and the one-bar returns of the same rows. `warm` states join the starts."""
+    enough = np.isfinite(columns).sum(axis=1) >= settings.rows_to_fit / 4
+    used = enough & (np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1) > 1e-10)
+    if not used.any():
+        raise InputError(
+            "The price moves by the same amount on every bar, so it has no regimes. "
+            "Check the price column."
+        )
+    columns = columns[used]
+    models: list[Any] = [states.model for states in warm if (states.used == used).all()]
+    count = n_starts if models or n_starts else None
+    min_rows = min(max(8.0, 0.01 * len(returns)), 200.0)
+    fit: Fit[HiddenMarkov | Jump]
+    if settings.model == "jump":
+        plan = JumpRecipe(
+            settings.states, settings.jump_penalty, count, min_rows=min_rows, seed=settings.seed
+        )
+        fit = fit_jump(columns, plan, edges, models)
+    else:
+        recipe = Recipe(
+            settings.states,
+            heavy_tails=settings.model == "student-t",
+            n_starts=count,
+            finish_all=finish_all,
+            min_rows=min_rows,
+            min_variance_ratio=1e-3,
+            seed=settings.seed,
+        )
+        fit = fit_hmm(columns, recipe, edges, models)
+
+    smoothed, log_likelihood = fit.model.beliefs(columns, edges, smooth=True)
+    laws = fit_return_laws(returns, smoothed)
+    order = np.argsort(laws.deviation, kind="stable")
+    laws = laws.reordered(order)
+    variance = float(np.nanmean(returns**2))
+    names = name_states(laws, math.sqrt(variance), bars_per_year)
+    states = States(fit.model.reordered(order), used, laws, names, variance, fit)
+    return Trained(states, smoothed[order], log_likelihood)
+
+
+def name_states(
+    laws: ReturnLaws, overall_deviation: float, bars_per_year: float
+) -> tuple[str, ...]:
+    """Distinct names from each state's own volatility and direction, never from its rank."""
+    names = []
+    for mean, deviation in zip(laws.mean, laws.deviation, strict=True):
+        ratio, sharpe = (
+            deviation / overall_deviation,
+            mean / deviation * math.sqrt(min(bars_per_year, 365)),
+        )
+        mood = (
+            "Calm"
+            if ratio < _CALM_BELOW
+            else "Turbulent"
+            if ratio > _TURBULENT_ABOVE
+            else "Moderate"
+        )
+        trend = (
+            "rise"
+            if sharpe > _TRENDING_SHARPE
+            else "fall"
+            if sharpe < -_TRENDING_SHARPE
+            else "drift"
+        )
+        names.append(f"{mood} {trend}")
+    repeats = Counter(names)
+    return tuple(
+        f"{name} {_NUMERALS[names[:k].count(name)]}" if repeats[name] > 1 else name
+        for k, name in enumerate(names)
+    )

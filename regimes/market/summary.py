@@ -1,0 +1,79 @@
+"""Descriptions of the labelled rows. They say what each regime was, not what follows it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regimes.hmm.compiled import Floats, Integers
+from regimes.market.detection import Detection
+from regimes.market.features import feature_label
+from regimes.market.labelling import Labelling, runs_of
+
+_DRIVER_BARS = 5
+
+
+def mean_by_state(values: Floats, labels: Integers, n_states: int) -> Floats:
+    """The mean of each state's rows, skipping gaps; NaN for a state with none."""
+    known = np.isfinite(values)
+    counts = np.bincount(labels[known], minlength=n_states)
+    return np.bincount(labels[known], values[known], n_states) / np.where(counts, counts, np.nan)
+
+
+def regime_table(detection: Detection) -> pd.DataFrame:
+    """A row per regime. `return` is the mean log return and, like `volatility`, is annualised."""
+    states, study, labels = detection.states, detection.study, detection.labels
+    n, per_year = len(states.names), study.spacing.bars_per_year
+    table = pd.DataFrame(
+        {
+            "regime": states.names,
+            "share": np.bincount(labels, minlength=n) / len(labels),
+            "return": states.returns.mean * per_year,
+            "volatility": states.returns.deviation * np.sqrt(per_year),
+        }
+    )
+    if study.features.names[-1].startswith("volume_growth"):
+        table["volume_growth"] = mean_by_state(study.features.columns[-1], labels, n)
+    table["usual_length"] = states.usual_lengths
+    table["episodes"] = np.bincount(labels[runs_of(labels)[0]], minlength=n)
+    return table
+
+
+def episodes(labelling: Labelling) -> pd.DataFrame:
+    """Each unbroken stay in a regime, the latest first, with the price change over it."""
+    firsts, stops = runs_of(labelling.labels)
+    price = labelling.study.bars.price[-len(labelling.labels) - 1 :]  # from the close before
+    table = pd.DataFrame(
+        {
+            "regime": labelling.names_at(firsts),
+            "start": labelling.dates[firsts],
+            "end": labelling.dates[stops - 1],
+            "length": stops - firsts,
+            "price_change": price[stops] / price[firsts] - 1.0,
+        }
+    )
+    return table[::-1].reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Driver:
+    """`support` is the log odds that this feature alone gives the call over the runner-up."""
+
+    label: str
+    value: float
+    support: float
+
+
+def drivers(labelling: Labelling) -> list[Driver]:
+    """The features of the last few bars, from the one that most favours today's call."""
+    study, states = labelling.study, labelling.states
+    call, runner_up = np.argsort(-labelling.probabilities[:, -1], kind="stable")[:2]
+    recent = study.features.columns[states.used, -_DRIVER_BARS:]
+    fit = states.model.feature_fits(recent)
+    names = np.array(study.features.names)[states.used]
+    found = [
+        Driver(feature_label(name, study.spacing.unit), float(values[-1]), float(np.nanmean(gains)))
+        for name, values, gains in zip(names, recent, fit[call] - fit[runner_up], strict=True)
+        if np.isfinite(values[-1])
+    ]
+    return sorted(found, key=lambda driver: -driver.support)
