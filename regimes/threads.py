@@ -62,7 +62,7 @@ def map_on_cores(
     jobs = list(items)
     mapper = _pool(os.getpid()).map if free_cores() > 1 and len(jobs) > 1 else map
     results = []
-    for result in mapper(function, jobs):  # type: ignore[operator]
+    for result in mapper(function, jobs):
         results.append(result)
         if progress:
             progress(len(results) / len(jobs))

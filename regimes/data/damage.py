@@ -12,34 +12,10 @@ from regimes.data.spacing import Spacing
 
 Flags = NDArray[np.bool_]
 
-_SPLIT_RATIOS = np.array(
-    [
-        1.5,
-        2,
-        2.5,
-        3,
-        4,
-        5,
-        6,
-        7,
-        8,
-        10,
-        12,
-        15,
-        20,
-        25,
-        30,
-        40,
-        50,
-        100,
-        200,
-        500,
-        1e3,
-        1e4,
-        1e5,
-        1e6,
-    ]
-)
+_SPLIT_RATIOS = np.array([
+    1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 200, 500,
+    1e3, 1e4, 1e5, 1e6,
+])  # fmt: skip
 _SMALLEST_JUMP = math.log(1.4)  # under a 3-for-2 split, and over 19 October 1987
 _ALWAYS_A_JUMP = math.log(2.8)
 _UNKNOWN_SIZE = 0.02

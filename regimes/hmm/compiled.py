@@ -74,7 +74,7 @@ def vector_exp(x: float) -> float:
     high = (c[8] + c[9] * rest) + c[10] * square
     series = low + (middle + high * (square * square)) * (square * square)
     bits = np.int64((np.int32(exponent) + 1023) << 52)
-    return series * bits.view(np.float64)  # type: ignore[return-value]
+    return series * bits.view(np.float64)  # type: ignore[no-any-return]
 
 
 @inlined
@@ -86,5 +86,5 @@ def vector_log(x: float) -> float:
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     series = 0.0
     for coefficient in _ATANH_SERIES:
-        series = series * (ratio * ratio) + coefficient  # type: ignore[assignment]
-    return series * ratio + np.int32(exponent) * _LOG_2  # type: ignore[return-value]
+        series = series * (ratio * ratio) + coefficient
+    return series * ratio + np.int32(exponent) * _LOG_2

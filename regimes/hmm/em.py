@@ -9,8 +9,8 @@ import numpy as np
 from regimes.errors import InputError
 from regimes.hmm.compiled import Floats, Integers
 from regimes.hmm.hard import hard_chain
-from regimes.hmm.observations import Observations, check_shape, observe, standardise
 from regimes.hmm.model import HiddenMarkov
+from regimes.hmm.observations import Observations, check_shape, observe, standardise
 from regimes.hmm.outcome import Fit, Stop
 from regimes.hmm.packing import pack, unpack
 from regimes.hmm.race import Race

@@ -39,7 +39,7 @@ def _seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31))
 
 
-class _StateModel(BaseEstimator):  # type: ignore[misc]
+class _StateModel(BaseEstimator):
     def _model(self) -> HiddenMarkov | Jump:
         raise NotImplementedError
 

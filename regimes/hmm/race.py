@@ -37,7 +37,7 @@ class Race:
     def trace(self, start: int) -> Floats:
         """One start's objective after each of its steps."""
         values = np.concatenate([trace[start] for trace in self._traces])
-        return values[np.isfinite(values)]
+        return np.asarray(values[np.isfinite(values)])
 
     def run_to(self, steps: int) -> None:
         """Run the standing starts until they stop, or have taken `steps` steps in all."""

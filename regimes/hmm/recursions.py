@@ -195,7 +195,7 @@ def trace_back(
                 if t < last:
                     weight += log_transitions[i, following]
                 if weight > best:
-                    state, best = np.int64(i), weight
+                    state, best = np.int64(i), weight  # type: ignore[assignment]
             path[row] = state
             if t == last:
                 total += best

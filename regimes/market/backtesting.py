@@ -161,7 +161,8 @@ class Backtest:
         if gap.low is None or gap.high is None:
             return f"{opening}, over too few bars to tell that from noise."
         clarity = "within noise" if gap.low <= 0 <= gap.high else "more than noise"
-        return f"{opening}, and the difference is {clarity} (95% interval {gap.low:+.2f} to {gap.high:+.2f})."
+        span = f"95% interval {gap.low:+.2f} to {gap.high:+.2f}"
+        return f"{opening}, and the difference is {clarity} ({span})."
 
     @cached_property
     def record(self) -> OutlookRecord:

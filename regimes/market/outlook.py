@@ -21,7 +21,7 @@ _FLIP_REACH = 0.25  # log return; larger moves are treated as jumps, not as evid
 
 def chances_after(states: States, probabilities: Floats, bars: int) -> Floats:
     """State probabilities `bars` bars later, for a vector or for (states, rows)."""
-    return np.linalg.matrix_power(states.model.transitions, bars).T @ probabilities
+    return np.asarray(np.linalg.matrix_power(states.model.transitions, bars).T @ probabilities)
 
 
 def regime_variance(states: States, probabilities: Floats) -> Floats:

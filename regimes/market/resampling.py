@@ -20,7 +20,8 @@ def resampled_sums(series: Floats, block: int) -> Floats:
     for row, values in enumerate(series):
         running = np.concatenate([[0.0], values, values[:block]]).cumsum()
         sums[row] = (running[block:] - running[:-block])[firsts].sum(axis=1)
-    return sums * (n_rows / (blocks * block))
+    sums *= n_rows / (blocks * block)
+    return sums
 
 
 def interval(draws: Floats) -> Floats:

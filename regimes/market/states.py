@@ -59,7 +59,7 @@ class States:
             )
         if isinstance(self.model, Jump) and self.model.penalty < settings.jump_penalty:
             messages.append(
-                f"The jump penalty was lowered to {self.model.penalty:g}, so that every state is used."
+                f"The jump penalty was lowered to {self.model.penalty:g} to use every state."
             )
         return tuple(Notice("fit", message) for message in messages)
 

@@ -55,8 +55,8 @@ def require_rows(prices: Prices, bars: Bars, needed: int, purpose: str) -> None:
     if len(bars.dates) < needed:
         moving = " on which the price moves" if len(bars.dates) < len(price) else ""
         raise InputError(
-            f"{purpose} at least {needed:,} rows, and this history has {len(bars.dates):,}{moving}. "
-            "Use a longer history, wider dates or fewer states."
+            f"{purpose} at least {needed:,} rows, and this history has {len(bars.dates):,}"
+            f"{moving}. Use a longer history, wider dates or fewer states."
         )
 
 

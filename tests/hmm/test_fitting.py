@@ -68,7 +68,7 @@ class TestEveryFamily:
         with pytest.raises(NotFittedError):
             model.predict(X)
         frame = pd.DataFrame(X, columns=["a", "b"])
-        restored = pickle.loads(pickle.dumps(model.fit(frame)))  # noqa: S301
+        restored = pickle.loads(pickle.dumps(model.fit(frame)))
         assert list(restored.feature_names_in_) == ["a", "b"]
         pipeline = make_pipeline(StandardScaler(), clone(model)).fit(X)
         np.testing.assert_array_equal(pipeline.predict(X), restored.predict(frame))

@@ -1,0 +1,57 @@
+"""What all charts share. A figure is a plain Plotly dictionary, which is quick to build."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+# After Okabe and Ito: distinct under colour blindness, and legible on light and dark pages.
+BLUE, SKY, GREEN, AMBER, PURPLE, RED = (
+    "#1F77C4", "#56B4E9", "#009E73", "#E6A817", "#CC79A7", "#D5381C",
+)  # fmt: skip
+GREY = "#8792A2"
+CATEGORY_COLOURS = (BLUE, AMBER, GREEN, RED, PURPLE, SKY, "#7B61C9", "#8C6D31", "#A3B521", GREY)
+
+_STATE_COLOURS = {
+    2: (BLUE, RED),
+    3: (BLUE, AMBER, RED),
+    4: (BLUE, GREEN, AMBER, RED),
+    5: (BLUE, SKY, GREEN, AMBER, RED),
+    6: (BLUE, SKY, GREEN, AMBER, PURPLE, RED),
+}
+
+
+def state_colours(n_states: int) -> tuple[str, ...]:
+    """The calmest state is always blue, and the most turbulent red."""
+    return _STATE_COLOURS[n_states]
+
+
+def faded(colour: str, opacity: float) -> str:
+    """A #RRGGBB colour made translucent, so that it suits any background."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def as_text(text: object) -> str:
+    """Text that Plotly shows as it is, not as markup or as a placeholder of a template."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def milliseconds(dates: pd.DatetimeIndex) -> NDArray[np.float64]:
+    """Dates for an axis of type "date": half the size of text, and NaN can break a line."""
+    return np.asarray(dates.to_numpy().astype("datetime64[ms]").astype(np.float64))
+
+
+def figure(traces: list[Trace], height: int = 340, **layout: Any) -> Figure:
+    """Traces with tight margins and the legend on top. Keywords are Plotly layout properties."""
+    defaults = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    }
+    return {"data": traces, "layout": defaults | layout}

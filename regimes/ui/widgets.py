@@ -1,0 +1,46 @@
+"""Small parts that pages share.
+
+Labels, captions, alerts, metrics, `st.table`, radio and pill options all render Markdown, which
+can fetch images and make links. Text from a user's file goes only to `st.text`, `st.dataframe`,
+the options of a select box or multiselect, `problem` and `note`.
+"""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from regimes.charts.style import Figure
+from regimes.data.export import to_csv_bytes
+
+_PLOTLY = {"displaylogo": False, "displayModeBar": False, "scrollZoom": False}
+
+
+def draw(figure: Figure, alt: str, key: str | None = None) -> None:
+    """`alt` describes the chart to a screen reader."""
+    st.plotly_chart(figure, config=_PLOTLY, alt=alt, key=key)
+
+
+def note(message: str, icon: str = ":gray[:material/info:]") -> None:
+    """A line that may quote a user's file."""
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        st.markdown(icon, width=20)
+        st.text(message, width="stretch")
+
+
+def problem(message: str) -> None:
+    """Why there is no result. It may quote a user's file."""
+    with st.container(border=True):
+        note(message, ":red[:material/error:]")
+
+
+def download_csv(label: str, table: Callable[[], pd.DataFrame], file_name: str) -> None:
+    """The table is built only on a click."""
+    st.download_button(
+        label,
+        lambda: to_csv_bytes(table()),
+        file_name,
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
