@@ -6,6 +6,7 @@ Names load on first use, so that each command imports only the libraries that it
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "ChoiceNeeded": "errors",
@@ -20,6 +21,14 @@ _HOMES = {
     "JumpModel": "hmm.estimators",
     "detect": "market.detection",
     "backtest": "market.backtesting",
+    "project": "learn.projection",
+    "compare_classifiers": "learn.tables",
+    "compare_regressors": "learn.tables",
+    "compare_text_classifiers": "learn.text.classifiers",
+    "Segmenter": "learn.text.segmenter",
+    "check": "market.reality",
+    "compare_models": "market.selection",
+    "scan": "market.watchlist",
 }
 __all__ = list(_HOMES)
 

@@ -30,6 +30,11 @@ class Origin:
     date_order: str | None = None
     left_out: tuple[tuple[str, int], ...] = ()  # (reason, rows)
 
+    @property
+    def title(self) -> str:
+        """The symbol if the source holds several, and otherwise the source's own name."""
+        return self.symbol if self.symbols and self.symbol else self.name
+
 
 @dataclass(frozen=True, eq=False)
 class Prices:

@@ -27,6 +27,11 @@ def trailing_mean(values: Floats, window: int, at_least: int = 1) -> Floats:
     return trailing_sum(values, window) / np.where(counts >= at_least, counts, np.nan)
 
 
+def trailing_max(values: Floats, window: int) -> Floats:
+    """The highest of the last `window` rows, or of all so far."""
+    return np.array(pd.Series(values).rolling(window, min_periods=1).max())
+
+
 def fading_mean(values: Floats, half_life: float, at_least: int = 1) -> Floats:
     """The exponentially weighted mean, which stands still across gaps."""
     window = pd.Series(values).ewm(halflife=half_life, min_periods=at_least, ignore_na=True)

@@ -1,6 +1,6 @@
 """A history's traded bars, cleaned so that damage cannot pose as a regime."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,10 @@ class Bars:
     volume: Floats
     split_like: Flags  # as known at the close
     possible_splits: Flags  # those that did not turn out to be bad ticks
+
+    def last(self, rows: int) -> "Bars":
+        """The latest rows."""
+        return Bars(*(getattr(self, field.name)[-rows:] for field in fields(self)))
 
 
 def clean_bars(frame: pd.DataFrame, spacing: Spacing, splits: str | None, hindsight: bool) -> Bars:

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from regimes.data.history import Prices
-from regimes.errors import Notice
 from regimes.hmm.compiled import Integers
 from regimes.market.labelling import Labelling
 from regimes.market.settings import Settings
@@ -21,11 +20,6 @@ class Detection(Labelling):
     """`probabilities` are smoothed: each row's use later rows too. Only the last row's do not."""
 
     log_likelihood: float | None  # None for the jump model
-
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        """About the data, then about the fit."""
-        return self.study.notices + self.states.notices(self.study.settings)
 
     @cached_property
     def best_path(self) -> Integers:

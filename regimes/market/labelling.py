@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from regimes.errors import Notice
 from regimes.hmm.compiled import Floats, Integers
 from regimes.market.states import States
 from regimes.market.study import Study
@@ -36,6 +37,11 @@ class Labelling:
     states: States
     probabilities: Floats  # (states, rows)
     first: int
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """About the data, then about the latest fit."""
+        return self.study.notices + self.states.notices(self.study.settings)
 
     @cached_property
     def labels(self) -> Integers:

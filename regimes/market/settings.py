@@ -65,6 +65,12 @@ class Settings:
         object.__setattr__(self, "windows", tuple(sorted(self.windows)))
 
     @property
+    def changes(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        values = {field.name: (getattr(self, field.name), field.default) for field in fields(self)}
+        return {name: value for name, (value, default) in values.items() if value != default}
+
+    @property
     def rows_to_fit(self) -> int:
         """The fewest rows of features that support this many states."""
         return max(80, 10 * self.states * (self.states + 1))

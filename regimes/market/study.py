@@ -69,10 +69,11 @@ def study_of(
     return Study(prices, settings, spacing, bars, build_features(bars, settings), notices)
 
 
-def hindsight_study(prices: Prices, settings: Settings) -> Study:
-    """Cleaned with the whole history in view."""
+def hindsight_study(prices: Prices, settings: Settings, most_rows: int | None = None) -> Study:
+    """Cleaned with the whole history in view. Work that refits many times sets `most_rows`."""
     prices = prices.between(settings.start, settings.end)
     bars = clean_bars(prices.frame, prices.spacing, settings.splits, hindsight=True)
+    bars = bars.last(most_rows) if most_rows else bars
     needed = settings.rows_to_fit + warm_up_rows(settings)
     require_rows(prices, bars, needed, f"{settings.states} states need")
     return study_of(prices, settings, prices.spacing, bars, len(bars.dates))

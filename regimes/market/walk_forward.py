@@ -46,11 +46,6 @@ class WalkForward(Labelling):
     refits: tuple[States, ...]
     edges: Integers  # the first labelled row of each refit, then the number of labelled rows
 
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        """About the data and the first training window, then about the latest fit."""
-        return self.study.notices + self.states.notices(self.study.settings)
-
     def names_at(self, rows: Integers) -> pd.Index:
         """Each row's regime, under the name that it had then."""
         refit = np.searchsorted(self.edges, rows, side="right") - 1

@@ -30,6 +30,11 @@ def remember(shelf: str, key: Hashable, compute: Callable[[], Result], keep: int
     return cast("Result", results[key])
 
 
+def forget(shelf: str) -> None:
+    """Drop a shelf's results, so that they are computed again."""
+    st.session_state.pop(f"shelf:{shelf}", None)
+
+
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """A bar that appears once work has lasted a moment. A changed setting stops work at it."""

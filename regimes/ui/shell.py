@@ -1,6 +1,6 @@
 """What every page has: its title, the menu, and one place where unusable input is explained."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -11,11 +11,19 @@ from regimes.ui.widgets import problem
 # Drawn by hand, because st.navigation loses direct links to pages/ after a cold start.
 PAGES = {
     "Regimes": ("app.py", "candlestick_chart"),
+    "Backtest": ("pages/Backtest.py", "history"),
+    "Model": ("pages/Model.py", "fact_check"),
+    "Watchlist": ("pages/Watchlist.py", "format_list_bulleted"),
 }
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 2.8rem; max-width: 1500px; }
 [data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
+.st-key-what_was_read [data-testid="stText"] { opacity: 0.7; font-size: 0.92rem; }
 </style>"""
+
+
+class NothingYet(InputError):
+    """The user has still to give the input, which is no fault."""
 
 
 @contextmanager
@@ -24,7 +32,7 @@ def page(name: str) -> Iterator[None]:
     title = name if name == "Regimes" else f"{name} · Regimes"
     st.set_page_config(title, "📈", layout="wide")
     st.html(_STYLE)
-    with st.sidebar.container(gap=None):
+    with st.sidebar.container(gap="xsmall"):
         for label, (script, icon) in PAGES.items():
             st.page_link(script, label=label, icon=f":material/{icon}:", width="stretch")
     with explained():
@@ -36,5 +44,16 @@ def explained() -> Iterator[None]:
     """Unusable input ends this part of the page with its message. The rest still draws."""
     try:
         yield
+    except NothingYet as prompt:
+        st.info(str(prompt), icon=":material/arrow_back:")
     except InputError as error:
         problem(str(error))
+
+
+def lazy_tabs(key: str, parts: dict[str, Callable[[], None]]) -> None:
+    """Tabs of which only the open one runs. The URL remembers which."""
+    tabs = st.tabs(list(parts), key=key, on_change="rerun", bind="query-params")
+    for tab, show in zip(tabs, parts.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                show()

@@ -25,7 +25,7 @@ def upload_files(
         given = st.session_state[key]
         files = given if isinstance(given, list) else [given] if given else []
         uploads = (Upload(file.name, file.getvalue()) for file in files)
-        st.session_state[f"kept:{key}"] = tuple(KeptFile(u, _digest(u)) for u in uploads)
+        keep_files(key, tuple(KeptFile(upload, _digest(upload)) for upload in uploads))
 
     shown = st.file_uploader(
         label, accept_multiple_files=several, key=key, on_change=keep, help=hint
@@ -43,6 +43,11 @@ def upload_files(
 def upload_file(label: str, key: str, hint: str | None = None) -> KeptFile | None:
     """An uploader for one file."""
     return next(iter(upload_files(label, key, hint=hint)), None)
+
+
+def keep_files(key: str, files: tuple[KeptFile, ...]) -> None:
+    """Hand files to the uploader with this key."""
+    st.session_state[f"kept:{key}"] = files
 
 
 def _digest(upload: Upload) -> str:

@@ -5,7 +5,9 @@ can fetch images and make links. Text from a user's file goes only to `st.text`,
 the options of a select box or multiselect, `problem` and `note`.
 """
 
+import html
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -13,12 +15,25 @@ import streamlit as st
 from regimes.charts.style import Figure
 from regimes.data.export import to_csv_bytes
 
+#: Keywords for a widget whose value lives in the URL and holds across pages.
+IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _PLOTLY = {"displaylogo": False, "displayModeBar": False, "scrollZoom": False}
 
 
 def draw(figure: Figure, alt: str, key: str | None = None) -> None:
     """`alt` describes the chart to a screen reader."""
     st.plotly_chart(figure, config=_PLOTLY, alt=alt, key=key)
+
+
+def heading(text: str) -> None:
+    """A page's title that may quote a user's file."""
+    style = "margin:0;font-size:2rem;font-weight:650;line-height:1.2;overflow-wrap:anywhere"
+    st.html(f'<h1 style="{style}">{html.escape(text)}</h1>')
+
+
+def show_table(table: pd.DataFrame) -> None:
+    """A small table of the product's own words and formatted figures."""
+    st.table(table, border="horizontal", hide_index=True)
 
 
 def note(message: str, icon: str = ":gray[:material/info:]") -> None:
@@ -36,11 +51,13 @@ def problem(message: str) -> None:
 
 def download_csv(label: str, table: Callable[[], pd.DataFrame], file_name: str) -> None:
     """The table is built only on a click."""
-    st.download_button(
-        label,
-        lambda: to_csv_bytes(table()),
-        file_name,
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    _download(label, lambda: to_csv_bytes(table()), file_name, "text/csv")
+
+
+def download_brief(brief: Callable[[], bytes]) -> None:
+    """The brief is built only on a click."""
+    _download("Download brief", brief, "brief.html", "text/html")
+
+
+def _download(label: str, data: Callable[[], bytes], file_name: str, mime: str) -> None:
+    st.download_button(label, data, file_name, mime, on_click="ignore", icon=":material/download:")

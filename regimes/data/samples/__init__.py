@@ -1,5 +1,6 @@
 """Price histories that ship with the package. CREDITS.md names their source."""
 
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -8,20 +9,32 @@ from regimes.data.assembly import assemble
 from regimes.data.history import Origin, Prices
 from regimes.errors import InputError
 
+STOCKS = (
+    "AAPL", "AMD", "BAC", "BBY", "CVX", "GE", "HD", "JNJ", "JPM", "KO",
+    "LLY", "MRK", "MSFT", "PEP", "PFE", "PG", "RRC", "UNH", "WMT", "XOM",
+)  # fmt: skip
 SAMPLES = {
     "sp500": "S&P 500 (sample, ends 2018)",
     "nasdaq": "Nasdaq Composite (sample, ends 2018)",
+    **{symbol: f"{symbol} (sample, ends 2022)" for symbol in STOCKS},
 }
 
 
 def sample_prices(name: str = "sp500") -> Prices:
-    """Daily prices and volumes from 1999 to 2018. `name` is a key of SAMPLES."""
+    """Daily prices. `name` is a key of SAMPLES; only the two indices have volume."""
     if name not in SAMPLES:
         raise InputError(f"There is no sample named {name!r}. Choose one of: {', '.join(SAMPLES)}.")
-    table = pd.read_csv(Path(__file__).with_name(f"{name}.csv.gz"))
-    return assemble(
-        pd.DatetimeIndex(table["Date"]),
-        table["Adj Close"].to_numpy(float),
-        table["Volume"].to_numpy(float),
-        Origin(SAMPLES[name], price_column="Adj Close", volume_column="Volume", date_column="Date"),
-    )
+    if name in STOCKS:
+        table = _table("stocks")
+        origin = Origin(SAMPLES[name], "Adj Close", None, "Date")
+        return assemble(table.index, table[name].to_numpy(float), None, origin)
+    table = _table(name)
+    origin = Origin(SAMPLES[name], "Adj Close", "Volume", "Date")
+    price, volume = table[["Adj Close", "Volume"]].to_numpy(float).T
+    return assemble(table.index, price, volume, origin)
+
+
+@cache
+def _table(name: str) -> pd.DataFrame:
+    table = pd.read_csv(Path(__file__).with_name(f"{name}.csv.gz"), index_col="Date")
+    return table.set_axis(pd.DatetimeIndex(table.index.to_numpy("datetime64[us]")))

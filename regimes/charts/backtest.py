@@ -1,0 +1,51 @@
+"""Pictures of a backtest."""
+
+import numpy as np
+
+from regimes.charts.style import AMBER, BLUE, GREEN, GREY, PURPLE, Figure, figure, milliseconds
+from regimes.charts.thinning import outline_rows
+from regimes.charts.traces import dots, line
+from regimes.market.backtesting import Backtest
+from regimes.market.strategies import STRATEGIES, drawdown_of
+
+_COLOURS = dict(zip(STRATEGIES, (BLUE, GREY, AMBER, GREEN), strict=True))
+
+
+def equity_chart(result: Backtest) -> Figure:
+    """The growth of 1 under each strategy, above its drawdown."""
+    x, traces = milliseconds(result.dates), []
+    for name, column in reversed(list(result.equity.items())):  # the regimes last, so on top
+        equity, width = column.to_numpy(), 2 if name == "regimes" else 1.1
+        for axis, values, spelling in (("y", equity, ".2f"), ("y2", -drawdown_of(equity), ".1%")):
+            rows = outline_rows(values)
+            points = (x[rows], values[rows].astype(np.float32))
+            trace = line(*points, _COLOURS[name], width=width, yaxis=axis)
+            label = {"name": STRATEGIES[name], "legendgroup": name, "showlegend": axis == "y"}
+            traces.append(trace | label | {"hovertemplate": f"%{{y:{spelling}}}"})
+    chart = figure(
+        traces,
+        480,
+        hovermode="x unified",
+        xaxis={"type": "date", "anchor": "y2"},
+        yaxis={"domain": [0.36, 1], "type": "log", "title": "Growth of 1", "tickformat": ".3~g"},
+        yaxis2={"domain": [0, 0.3], "title": "Drawdown", "tickformat": ".0%"},
+    )
+    chart["layout"]["legend"]["traceorder"] = "reversed"
+    return chart
+
+
+def calibration_chart(result: Backtest) -> Figure:
+    """The chances that the outlook gave, against how often the regime then came."""
+    traces = [line([0, 1], [0, 1], GREY, "dash", showlegend=False, hoverinfo="skip")]
+    horizons = result.record.calibration.groupby("horizon")
+    for (bars, table), colour in zip(horizons, (BLUE, AMBER, PURPLE), strict=False):
+        points = (table["forecast"].to_numpy(), table["observed"].to_numpy())
+        name = f"{result.walked.study.spacing.count(bars)} ahead"
+        traces.append(dots(*points, colour, 9, name=name) | {"mode": "lines+markers"})
+    share = {"tickformat": ".0%", "range": [-0.02, 1.02]}
+    return figure(
+        traces,
+        340,
+        xaxis=share | {"title": "Chance given to a regime"},
+        yaxis=share | {"title": "How often it came"},
+    )

@@ -1,0 +1,193 @@
+"""The price coloured by regime, with volume and regime probabilities beneath it."""
+
+from collections.abc import Iterator
+from textwrap import wrap
+
+import numpy as np
+import pandas as pd
+
+from regimes.charts.style import (
+    GREY,
+    Figure,
+    Trace,
+    as_text,
+    faded,
+    figure,
+    milliseconds,
+    state_colours,
+)
+from regimes.charts.thinning import rows_to_draw
+from regimes.errors import Notice
+from regimes.hmm.compiled import Floats, Integers
+from regimes.market.labelling import Labelling, runs_of
+from regimes.market.study import Study
+
+_MOST_MARKS = 100  # for each notice
+_SILENT: Trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
+
+
+def history_chart(
+    labelling: Labelling,
+    path: Integers | None = None,
+    days: int | None = None,
+    log_scale: bool = False,
+    height: int = 540,
+) -> Figure:
+    """`path` replaces the labels, and `days` limits the chart to the latest calendar days."""
+    study, names = labelling.study, labelling.states.names
+    index = study.prices.frame.index
+    first = (
+        min(index.searchsorted(index[-1] - pd.Timedelta(days=days)), len(index) - 2) if days else 0
+    )
+    dates, price = index[first:], _shown_price(study)[first:]
+    # For each row of the chart, its row in the labelling. Warm-up rows and halts have none.
+    labelled = labelling.dates.searchsorted(dates).clip(0, len(labelling.dates) - 1)
+    present = labelling.dates[labelled] == dates
+    labels = np.where(present, (labelling.labels if path is None else path)[labelled], -1)
+
+    rows = rows_to_draw(price, labels, len(names) - 1)
+    since = np.append(0, rows[:-1] + 1)  # each drawn row stands for the rows from here to itself
+    x, colours = milliseconds(dates[rows]), state_colours(len(names))
+    shares = np.add.reduceat(labelling.probabilities[:, labelled] * present, since, axis=1)
+    volume = np.fmax.reduceat(study.prices.frame["volume"].to_numpy()[first:], since)
+    has_volume = bool(np.isfinite(volume).any())
+    named = labelling.names_at(labelled[rows]) if path is None else np.array(names)[labels[rows]]
+
+    traces = [
+        *_regimes(x, price[rows], labels[rows], names, colours),
+        *_probabilities(x, shares / (rows + 1 - since), colours),
+        *([_volume(x, volume)] if has_volume else []),
+        _hover(x, price[rows], np.where(present[rows], named, "No regime"), study),
+        *_marks(study.notices, x[0]),
+    ]
+    floor = 0.33 if has_volume else 0.18
+    small = {"fixedrange": True, "title": {"font": {"size": 12}}, "showgrid": False}
+    return figure(
+        traces,
+        height,
+        hovermode="x",
+        xaxis={"type": "date", "anchor": "y3", "range": [x[0], x[-1]], "hoverformat": _when(study)},
+        yaxis={"domain": [floor, 1], "type": "log" if log_scale else "linear", "title": "Price"},
+        yaxis2=small | {"domain": [0.17, 0.3], "title": _small("Volume"), "nticks": 3},
+        yaxis3=small
+        | {
+            "domain": [0, 0.14],
+            "range": [0, 1],
+            "title": _small("Probability"),
+            "tickformat": ".0%",
+            "tickvals": [0, 1],
+        },
+        yaxis4={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
+    )
+
+
+def _small(title: str) -> dict[str, object]:
+    return {"text": title, "font": {"size": 12}}
+
+
+def _when(study: Study) -> str:
+    return "%Y-%m-%d %H:%M" if study.spacing.intraday else "%Y-%m-%d"
+
+
+def _shown_price(study: Study) -> Floats:
+    """As read, except that a bad tick must not flatten the axis and a chosen adjustment shows."""
+    price = study.prices.frame["price"]
+    if study.settings.splits == "adjust":
+        return np.asarray(
+            pd.Series(study.bars.price, study.bars.dates).reindex(price.index).ffill()
+        )
+    bad = [date for notice in study.notices if notice.kind == "bad_tick" for date in notice.dates]
+    if bad:
+        price = price.mask(price.index.isin(pd.DatetimeIndex(bad))).ffill().bfill()
+    return np.asarray(price)
+
+
+def _regimes(
+    x: Floats, price: Floats, labels: Integers, names: tuple[str, ...], colours: tuple[str, ...]
+) -> Iterator[Trace]:
+    """A line and a band for each state. A row's colour covers the move that ended on it."""
+    firsts, stops = runs_of(labels)
+    for state, name, colour in [
+        (-1, "No regime", GREY),
+        *zip(range(len(names)), names, colours, strict=True),
+    ]:
+        own = labels == state
+        drawn = own | np.append(own[1:], False)
+        # A NaN breaks the line before each run, so no stretch is drawn in a neighbour's colour.
+        breaks = np.flatnonzero(~own[drawn])
+        line = {
+            "x": np.insert(x[drawn], breaks, np.nan),
+            "y": np.insert(price[drawn], breaks, np.nan),
+        }
+        yield (
+            _SILENT
+            | line
+            | {
+                "name": name,
+                "legendgroup": name,
+                "showlegend": state >= 0,
+                "line": {"color": colour, "width": 1.5},
+            }
+        )
+        runs = labels[firsts] == state
+        if state >= 0 and runs.any():
+            left, right = x[(firsts[runs] - 1).clip(0)], x[stops[runs] - 1]
+            # One outline along the foot of the chart draws far faster than a shape for each run.
+            yield _SILENT | {
+                "x": np.column_stack([left, left, right, right]).ravel(),
+                "y": np.tile(np.array([0, 1, 1, 0], np.int8), len(left)),
+                "yaxis": "y4",
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": faded(colour, 0.2 if state == len(names) - 1 else 0.1),
+                "legendgroup": name,
+            }
+
+
+def _probabilities(x: Floats, shares: Floats, colours: tuple[str, ...]) -> Iterator[Trace]:
+    """Stacked with the most turbulent at the foot. Level stretches need only their ends."""
+    for total, colour in zip(shares[::-1].cumsum(axis=0).round(3), colours[::-1], strict=True):
+        turning = np.flatnonzero(np.diff(total, prepend=-1) != 0)
+        rows = np.union1d(turning, np.append(turning[1:] - 1, len(x) - 1))
+        area = {"mode": "none", "fill": "tonexty", "fillcolor": faded(colour, 0.7), "yaxis": "y3"}
+        yield _SILENT | area | {"x": x[rows], "y": total[rows].astype(np.float32)}
+
+
+def _volume(x: Floats, volume: Floats) -> Trace:
+    area = {"mode": "none", "fill": "tozeroy", "fillcolor": faded(GREY, 0.7), "yaxis": "y2"}
+    return _SILENT | area | {"x": x, "y": np.nan_to_num(volume).astype(np.float32)}
+
+
+def _hover(x: Floats, price: Floats, regimes: np.ndarray, study: Study) -> Trace:
+    date, digits = f"%{{x|{_when(study)}}}", ",.2f" if price.min() >= 10 else ".5~g"
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": x,
+        "y": price,
+        "text": regimes.tolist(),
+        "showlegend": False,
+        "hovertemplate": f"{date}<br><b>%{{y:{digits}}}</b><br>%{{text}}<extra></extra>",
+    }
+
+
+def _marks(notices: tuple[Notice, ...], earliest: float) -> Iterator[Trace]:
+    x, text = [], []
+    for notice in notices:
+        spread = notice.dates[:: 1 + len(notice.dates) // _MOST_MARKS]
+        moments = [at for at in milliseconds(pd.DatetimeIndex(spread)) if at >= earliest]
+        x += moments
+        text += ["<br>".join(map(as_text, wrap(notice.message, 50)))] * len(moments)
+    if x:
+        yield {
+            "type": "scatter",
+            "mode": "markers",
+            "name": "Data notice",
+            "x": np.array(x),
+            "y": np.full(len(x), 0.985),
+            "yaxis": "y4",
+            "text": text,
+            "cliponaxis": False,
+            "marker": {"symbol": "triangle-down", "size": 10, "color": GREY},
+            "hovertemplate": "%{text}<extra></extra>",
+        }

@@ -1,0 +1,185 @@
+"""Pictures of a fitted model and of its checks."""
+
+import numpy as np
+
+from regimes.charts.style import BLUE, GREY, RED, Figure, Trace, faded, figure, state_colours
+from regimes.charts.traces import dots, line, state_strips
+from regimes.hmm.outcome import Fit
+from regimes.market.detection import Detection
+from regimes.market.diagnostics import LAGS, Residuals, Shapes, episode_survival
+from regimes.market.reality import RealityCheck
+from regimes.market.settings import MODELS
+from regimes.market.stability import Stability
+from regimes.market.states import States
+from regimes.words.figures import percent
+from regimes.words.model import feature_labels
+
+_MOST_DOTS = 4000
+_STRIP_CELLS = 1500
+_ELLIPSE_95 = 2.4477  # the radius that holds 95% of a two-dimensional normal
+
+
+def transition_chart(states: States) -> Figure:
+    """Rows are "from" and columns "to". Shades are by square root, so rare moves show."""
+    matrix = states.model.transitions
+    names = [name.replace(" ", "<br>", 1) for name in states.names]
+    cells = {
+        "type": "heatmap",
+        "x": names,
+        "y": list(states.names),
+        "z": np.sqrt(matrix),
+        "zmin": 0,
+        "zmax": 1,
+        "text": [[percent(value, 1) for value in row] for row in matrix],
+        "texttemplate": "%{text}",
+        "textfont": {"color": "#1B2430"},
+        "colorscale": [[0, "#F1F5FA"], [1, "#7FB2E3"]],
+        "showscale": False,
+        "xgap": 3,
+        "ygap": 3,
+        "hovertemplate": "From %{y}: %{text}<extra></extra>",
+    }
+    return figure(
+        [cells],
+        100 + 38 * len(matrix),
+        xaxis={"title": "To", "fixedrange": True, "tickangle": 0},
+        yaxis={"title": "From", "autorange": "reversed", "fixedrange": True, "showgrid": False},
+    )
+
+
+def reality_chart(result: RealityCheck) -> Figure:
+    """The real history's share against each shuffle's."""
+    heights = np.random.default_rng(0).uniform(-1, 1, len(result.shuffled))
+    hover = {"hovertemplate": "%{x:.2%}"}
+    traces = [
+        dots(result.shuffled, heights, faded(GREY, 0.6), 7, name="Shuffled histories", **hover),
+        dots([result.real], [0], RED, 16, name="The real history", **hover),
+    ]
+    title = "Share of the next move's size explained"
+    return figure(
+        traces,
+        190,
+        xaxis={"title": title, "tickformat": ".1%", "showgrid": True},
+        yaxis={"visible": False, "range": [-1.4, 1.4]},
+    )
+
+
+def feature_chart(found: Shapes, detection: Detection, across: int, up: int) -> Figure:
+    """Two features by state with 95% ellipses, or a histogram if they are the same one."""
+    labels, names = feature_labels(found, detection), detection.states.names
+    every = 1 + len(detection.labels) // _MOST_DOTS
+    columns, states = found.columns[:, ::every], detection.labels[::every]
+    angles = np.linspace(0, 2 * np.pi, 60)
+    circle = _ELLIPSE_95 * np.array([np.cos(angles), np.sin(angles)])
+    clouds, outlines = [], []
+    for state, (name, colour) in enumerate(zip(names, state_colours(len(names)), strict=True)):
+        x, y = columns[[across, up]][:, states == state]
+        if across == up:
+            bars = {"histnorm": "probability density", "marker": {"color": faded(colour, 0.55)}}
+            clouds.append({"type": "histogram", "x": x, "name": name, **bars})
+            continue
+        spreads, axes = np.linalg.eigh(found.covariances[state][np.ix_([across, up], [across, up])])
+        edge = found.means[state, [across, up], None] + axes * np.sqrt(spreads.clip(0)) @ circle
+        quiet = {"legendgroup": name, "hoverinfo": "skip"}
+        clouds.append(dots(x, y, faded(colour, 0.35), 4, showlegend=False, **quiet))
+        outlines.append(line(edge[0], edge[1], colour, name=name, **quiet))
+    height = "Density" if across == up else labels[up]
+    return figure(
+        clouds + outlines,
+        420,
+        barmode="overlay",
+        xaxis={"title": labels[across]},
+        yaxis={"title": height},
+    )
+
+
+def _objective(detection: Detection) -> str:
+    return "Cost" if detection.log_likelihood is None else "Log-likelihood"
+
+
+def progress_chart(detection: Detection) -> Figure:
+    """The winning start's objective after each step."""
+    trace = detection.states.fit.trace
+    steps = line(np.arange(1, len(trace) + 1), trace, BLUE) | {"mode": "lines+markers"}
+    return figure([steps], 280, xaxis={"title": "Step"}, yaxis={"title": _objective(detection)})
+
+
+def starts_chart(full: Fit[object], detection: Detection) -> Figure:
+    """Where each start ended, the best first."""
+    ends = full.objectives[np.isfinite(full.objectives)]
+    ends = ends[np.argsort(np.abs(ends - full.trace[-1]))]
+    starts = dots(np.arange(1, len(ends) + 1), ends, BLUE, 8)
+    axis = {"title": "Starts, best first"}
+    return figure([starts], 280, xaxis=axis, yaxis={"title": _objective(detection)})
+
+
+def quantile_chart(found: Residuals) -> Figure:
+    """The residuals against a normal distribution."""
+    expected, observed = found.quantiles
+    ends = expected[[0, -1]]
+    traces = [line(ends, ends, GREY, "dash"), dots(expected, observed, BLUE, 5)]
+    axes = {"xaxis": {"title": "Expected quantile"}, "yaxis": {"title": "Observed quantile"}}
+    return figure(traces, 300, showlegend=False, **axes)
+
+
+def autocorrelation_chart(found: Residuals) -> Figure:
+    """Of the residuals and of their squares, within the band of noise."""
+    lags, band = np.arange(1, LAGS + 1), found.noise_band
+    traces: list[Trace] = [
+        {
+            "type": "bar",
+            "x": lags,
+            "y": found.autocorrelations(squared),
+            "name": name,
+            "marker": {"color": colour},
+        }
+        for squared, name, colour in ((False, "Direction", BLUE), (True, "Size", RED))
+    ]
+    edges = ([0, LAGS + 1, None, 0, LAGS + 1], [band, band, None, -band, -band])
+    traces.append(line(*edges, GREY, "dash", name="Noise", hoverinfo="skip"))
+    return figure(traces, 300, xaxis={"title": "Lag, in bars"}, yaxis={"title": "Autocorrelation"})
+
+
+def episode_chart(detection: Detection) -> Figure:
+    """Observed episode lengths as dots, against the lines that the transitions imply."""
+    names, traces = detection.states.names, []
+    tables = episode_survival(detection)
+    for name, colour, table in zip(names, state_colours(len(names)), tables, strict=True):
+        length = table["length"].to_numpy()
+        traces += [
+            dots(length, table["observed"].to_numpy(), colour, name=name, legendgroup=name),
+            line(length, table["implied"].to_numpy(), colour, showlegend=False, legendgroup=name),
+        ]
+    return figure(
+        traces,
+        320,
+        xaxis={
+            "title": f"Length, in {detection.study.spacing.unit}s",
+            "type": "log",
+            "dtick": "D2",
+        },
+        yaxis={"title": "Episodes that last this long", "tickformat": ".0%"},
+    )
+
+
+def disagreement_chart(found: Stability, n_states: int) -> Figure:
+    """Each family's labels over time, above the share of resamples that disagree."""
+    firsts = np.arange(0, len(found.dates), 1 + len(found.dates) // _STRIP_CELLS)
+    labels = np.array(list(found.family_labels.values()), float)[:, firsts]
+    families = [MODELS[model] for model in found.family_labels]
+    strips = state_strips(found.dates[firsts], families, labels, n_states) | {"ygap": 4}
+    share = np.add.reduceat(found.disagreement, firsts) / np.diff(firsts, append=len(found.dates))
+    area = line(strips["x"], share, GREY, width=0.5, yaxis="y2", fill="tozeroy", name="Disagree")
+    return figure(
+        [strips, area],
+        320,
+        showlegend=False,
+        xaxis={"type": "date", "anchor": "y2"},
+        yaxis={"domain": [0.5, 1], "autorange": "reversed", "showgrid": False},
+        yaxis2={
+            "domain": [0, 0.44],
+            "range": [0, 1],
+            "tickformat": ".0%",
+            "title": "Resamples<br>that differ",
+        },
+    )

@@ -1,0 +1,48 @@
+"""A list of symbols over time."""
+
+from regimes.charts.style import RED, Figure, as_text, faded, figure, state_colours
+from regimes.charts.traces import dots, line, state_strips
+from regimes.market.watchlist import Watchlist, turbulent_share
+from regimes.words.regimes import rank_names
+
+MOST_STRIPS = 100
+_SHARE_PIXELS, _GAP_PIXELS = 90, 16
+
+
+def timeline_chart(watchlist: Watchlist, years: float | None, strip_pixels: int = 18) -> Figure:
+    """The share of the whole list that is turbulent, above strips for its first symbols."""
+    dates, states = watchlist.timeline(years)
+    n_states = watchlist.settings.states
+    symbols = [as_text(one.symbol) for one in watchlist.ranked[:MOST_STRIPS]]
+    strips = state_strips(dates, symbols, states[:MOST_STRIPS], n_states) | {"ygap": 2}
+    share = line(strips["x"], turbulent_share(states, n_states), RED, width=1, yaxis="y2")
+    share |= {
+        "fill": "tozeroy",
+        "fillcolor": faded(RED, 0.25),
+        "showlegend": False,
+        "name": "",
+        "hovertemplate": "%{x|%Y-%m-%d}: %{y:.0%}",
+    }
+    legend = [
+        dots([None], [None], colour, 10, name=rank, yaxis="y2")
+        for rank, colour in zip(rank_names(n_states), state_colours(n_states), strict=True)
+    ]
+    total = strip_pixels * len(symbols) + _GAP_PIXELS + _SHARE_PIXELS
+    return figure(
+        [strips, share, *legend],
+        total + 80,
+        xaxis={"type": "date", "range": strips["x"][[0, -1]].tolist()},
+        yaxis={
+            "domain": [0, strip_pixels * len(symbols) / total],
+            "type": "category",
+            "autorange": "reversed",
+            "dtick": 1,
+            "showgrid": False,
+        },
+        yaxis2={
+            "domain": [1 - _SHARE_PIXELS / total, 1],
+            "range": [0, 1],
+            "tickformat": ".0%",
+            "title": "Turbulent",
+        },
+    )

@@ -1,0 +1,36 @@
+"""The `regimes` command."""
+
+import os
+import sys
+
+from regimes.errors import InputError
+
+_OWN_FLAGS = ("-h", "--help", "--version")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command, or with none open the dashboard. Returns the exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_FLAGS):
+        from regimes.launch import launch
+
+        launch(arguments)
+        return 0
+
+    from regimes.cli import commands
+    from regimes.cli.options import parse
+    from regimes.cli.output import explain, tell
+
+    try:
+        options = parse(arguments)
+        getattr(commands, options.command)(options)
+        sys.stdout.flush()
+    except InputError as error:
+        tell(f"regimes: {explain(error)}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0

@@ -1,0 +1,159 @@
+"""One function a command. Each imports what it needs, so that it starts quickly."""
+
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import regimes
+from regimes.cli import records
+from regimes.cli.options import READING, given
+from regimes.cli.output import (
+    check_targets,
+    explain,
+    progress_line,
+    show,
+    show_json,
+    tell,
+    tell_notices,
+    write_whole,
+)
+from regimes.data.export import to_csv_bytes
+from regimes.data.history import Prices
+from regimes.data.prices import read_prices
+from regimes.data.samples import sample_prices
+from regimes.data.yahoo import fetch_prices
+from regimes.errors import InputError
+from regimes.market.settings import Settings
+from regimes.words.command import flag
+from regimes.words.data import what_was_read
+
+_SOURCE = ("source", "ticker", "sample", "symbol", *READING)
+
+
+def inspect(options: Namespace) -> None:
+    """What was read."""
+    prices = _prices(options).between(options.start, options.end)
+    tell_notices(prices.notices)
+    if options.json:
+        show_json(records.of_prices(prices, prices.notices))
+    else:
+        show(_opening(prices), prices.frame.tail().reset_index())
+
+
+def fit(options: Namespace) -> None:
+    """Regimes in hindsight."""
+    from regimes.words import regimes as words
+
+    prices, settings = _prices(options), _fields(options, Settings)
+    detection = regimes.detect(prices, **settings)
+    if options.out:
+        write_whole(options.out, to_csv_bytes(detection.table))
+    if options.report:
+        from regimes.report.briefs import symbol_brief
+
+        with progress_line("Refitting on shuffled histories") as progress:
+            checked = regimes.check(prices, progress=progress, **settings)
+        write_whole(options.report, symbol_brief(detection, checked, given(options, *_SOURCE)))
+    tell_notices(detection.notices)
+    if options.json:
+        show_json(records.of_detection(detection))
+        return
+    show(
+        f"{_opening(detection.study.prices)}\n{words.model_line(detection.study.settings)}",
+        f"{words.reading_title(detection)}: {detection.current.name}, {words.confidence(detection)}"
+        f"\n{words.duration(detection)}\n{words.reasons(detection)}",
+        words.regime_rows(detection),
+        "The table uses hindsight. For what was known at the time, run: regimes backtest",
+    )
+
+
+def backtest(options: Namespace) -> None:
+    """Regimes as known at the time, and what acting on them gave."""
+    from regimes.market.strategies import Trading
+    from regimes.market.walk_forward import Schedule
+    from regimes.words.backtest import strategy_rows, terms
+
+    chosen = _fields(options, Settings, Schedule, Trading)
+    with progress_line("Refitting on past rows only") as progress:
+        result = regimes.backtest(_prices(options), progress=progress, **chosen)
+    verdict = result.verdict  # first: it refuses while a possible split is unsettled
+    if options.out:
+        write_whole(options.out, to_csv_bytes(result.table))
+    tell_notices(result.walked.notices)
+    if options.json:
+        show_json(records.of_backtest(result))
+    else:
+        show(_opening(result.walked.study.prices), terms(result), strategy_rows(result), verdict)
+
+
+def check(options: Namespace) -> None:
+    """The reality check."""
+    chosen = _fields(options, Settings) | given(options, "shuffles")
+    with progress_line("Refitting on shuffled histories") as progress:
+        result = regimes.check(_prices(options), progress=progress, **chosen)
+    tell_notices(result.study.notices)
+    if options.json:
+        show_json(records.of_check(result))
+    else:
+        show(_opening(result.study.prices), result.verdict, result.beyond_volatility)
+
+
+def scan(options: Namespace) -> None:
+    """One row per symbol."""
+    from regimes.data.listings import files_in
+    from regimes.words.watchlist import headline, printed_symbol_rows
+
+    check_targets(_targets(options), [*map(Path, options.source)])
+    files = files_in(options.source, outputs=_targets(options))
+    chosen = _fields(options, Settings) | given(options, "lookback", "scheduler")
+    reading = given(options, "symbol", *READING)
+    with progress_line("Scanning") as progress:
+        watchlist = regimes.scan(
+            files, options.ticker or (), reading=reading, progress=progress, **chosen
+        )
+    reasons = [f"{one.symbol}: {explain(one.error)}" for one in watchlist.failures]
+    if not watchlist.results:
+        if options.json:
+            show_json(records.of_watchlist(watchlist))
+        raise InputError("\n".join(["No symbol could be read.", *reasons]))
+    if options.out:
+        write_whole(options.out, to_csv_bytes(watchlist.table))
+    if options.report:
+        from regimes.report.briefs import watchlist_brief
+
+        write_whole(options.report, watchlist_brief(watchlist, given(options, *_SOURCE)))
+    for reason in reasons:
+        tell(f"Failed: {reason}")
+    if options.json:
+        show_json(records.of_watchlist(watchlist))
+    else:
+        show(headline(watchlist), printed_symbol_rows(watchlist))
+
+
+def _fields(options: Namespace, *kinds: Any) -> dict[str, Any]:
+    return given(options, *(field.name for kind in kinds for field in fields(kind)))
+
+
+def _targets(options: Namespace) -> list[Path]:
+    return list(given(options, "out", "report").values())
+
+
+def _opening(prices: Prices) -> str:
+    return f"{prices.origin.title}\n{what_was_read(prices)}"
+
+
+def _prices(options: Namespace) -> Prices:
+    if len(given(options, "source", "ticker", "sample")) > 1:
+        raise InputError("Give only one of a file, --ticker and --sample.")
+    reading = given(options, "symbol", *READING)
+    check_targets(_targets(options), [Path(options.source)] if options.source else [])
+    if options.source is not None:
+        return read_prices(options.source, **reading)
+    if reading:
+        raise InputError(
+            f"{flag(next(iter(reading)))} applies to files. Give a file, or leave it out."
+        )
+    if options.ticker is not None:
+        return fetch_prices(options.ticker)
+    return sample_prices(options.sample or "sp500")

@@ -1,0 +1,163 @@
+"""The command line's options. Each has the name of the Python keyword that it sets."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+from regimes import __version__
+from regimes.errors import InputError
+from regimes.market.settings import FEATURE_SETS, MODELS, SPLIT_CHOICES, Settings
+
+READING = (
+    "price_column",
+    "volume_column",
+    "date_column",
+    "date_order",
+    "decimal",
+    "sheet",
+    "encoding",
+)
+_COMMANDS = {
+    "inspect": "what was read, and what looks wrong in it",
+    "fit": "regimes in hindsight, and the latest reading",
+    "backtest": "regimes as known at the time, and what acting on them gave",
+    "check": "are these regimes more than a shuffled history shows?",
+    "scan": "one row per symbol, from files, folders or tickers",
+}
+Add = Callable[..., object]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See: {self.prog} --help")
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    """Options that were not given are None, so that the library's own defaults apply."""
+    parser = _Parser(
+        "regimes",
+        "regimes [STREAMLIT OPTIONS]\n       regimes COMMAND [SOURCE] [OPTIONS]",
+        "Market regimes, and how far to trust them. With no command, opens the dashboard.",
+    )
+    parser.add_argument("--version", action="version", version=f"regimes {__version__}")
+    parser.set_defaults(out=None, report=None)
+    commands = parser.add_subparsers(
+        dest="command", required=True, prog="regimes", metavar="COMMAND"
+    )
+    for name, purpose in _COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        group = command.add_argument_group
+        _source(group("prices").add_argument, several=name == "scan")
+        _reading(group("reading a file").add_argument)
+        _model(group("model").add_argument, hidden=name == "inspect")
+        _OWN_OPTIONS.get(name, lambda _: None)(group(name).add_argument)
+        _output(group("output").add_argument, name)
+
+    # argparse takes one run of positional arguments; files may also follow the options.
+    options, rest = parser.parse_known_args(arguments)
+    if options.command == "scan" and not any(word.startswith("-") for word in rest):
+        options.source += rest
+    elif rest:
+        commands.choices[options.command].error(f"unrecognized arguments: {' '.join(rest)}")
+    return options
+
+
+def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of the named options that the user set."""
+    return {name: value for name in names if (value := getattr(options, name, None)) is not None}
+
+
+def _numbers(kind: Callable[[str], float], text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(kind, text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not numbers separated by commas") from None
+
+
+def _source(add: Add, several: bool) -> None:
+    if several:
+        add(
+            "source",
+            nargs="*",
+            metavar="SOURCE",
+            help="files or folders; default: 20 sample stocks",
+        )
+        add("--ticker", action="extend", nargs="+", metavar="SYMBOL", help="fetch these from Yahoo")
+    else:
+        add("source", nargs="?", metavar="SOURCE", help="a price file; default: the S&P 500 sample")
+        add("--ticker", metavar="SYMBOL", help="fetch from Yahoo instead")
+        add("--sample", metavar="NAME", help="sp500, nasdaq, or a sample stock such as AAPL")
+    add("--start", metavar="DATE", help="the first date, as YYYY-MM-DD")
+    add("--end", metavar="DATE", help="the last date, inclusive")
+    add("--splits", choices=SPLIT_CHOICES, help="what to do with jumps that look like splits")
+
+
+def _reading(add: Add) -> None:
+    add("--symbol", help="which of several symbols in the file")
+    add("--price-column", metavar="NAME", help="a name, or a position from 0")
+    add("--volume-column", metavar="NAME", help="a name, a position from 0, or none")
+    add("--date-column", metavar="NAME", help="a name, or a position from 0")
+    add("--date-order", choices=("dmy", "mdy", "ymd"), help="the order of day, month and year")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
+    add("--sheet", metavar="NAME", help="which sheet of a workbook")
+    add("--encoding", metavar="NAME", help="such as cp1250")
+
+
+def _model(add: Add, hidden: bool) -> None:
+    """`inspect` accepts and ignores these, so that one set of options serves every command."""
+
+    def option(name: str, hint: str, **more: Any) -> None:
+        add(name, help=argparse.SUPPRESS if hidden else hint, **more)
+
+    option("--states", f"2 to 6 (default {Settings.states})", type=int, metavar="N")
+    option("--features", f"default {Settings.features}", choices=FEATURE_SETS)
+    option("--model", f"default {Settings.model}", choices=MODELS)
+    option("--windows", "in bars (default 5,20)", type=partial(_numbers, int), metavar="SHORT,LONG")
+    option(
+        "--no-tame-volume",
+        "leave outliers in volume growth",
+        dest="tame_volume",
+        action="store_const",
+        const=False,
+    )
+    option("--jump-penalty", f"default {Settings.jump_penalty:g}", type=float, metavar="COST")
+    option("--seed", f"default {Settings.seed}", type=int, metavar="N")
+
+
+def _backtest(add: Add) -> None:
+    add("--score-from", metavar="DATE", help="the first date scored; earlier rows still train")
+    add(
+        "--weights",
+        type=partial(_numbers, float),
+        metavar="W,...",
+        help="one per regime, calmest first (default 1,1,0)",
+    )
+    add("--cost-bp", type=float, metavar="BP", help="cost a side, in basis points (default 10)")
+    add("--delay", type=int, metavar="BARS", help="from signal to trade (default 1)")
+    add("--cash-yield", type=float, metavar="RATE", help="a year, such as 0.03 (default 0)")
+    add("--confirm", type=float, metavar="P", help="act on a regime only at this probability")
+    add("--train-years", type=float, metavar="YEARS", help="the first training window (default 3)")
+    add("--refit-months", type=float, metavar="MONTHS", help="between refits (default 1)")
+    add("--rolling", action="store_const", const=True, help="keep the training window's length")
+
+
+def _check(add: Add) -> None:
+    add("--shuffles", type=int, metavar="N", help="default 99")
+
+
+def _scan(add: Add) -> None:
+    add("--lookback", type=int, metavar="BARS", help="for what counts as changed (default 5)")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+_OWN_OPTIONS = {"backtest": _backtest, "check": _check, "scan": _scan}
+
+
+def _output(add: Add, command: str) -> None:
+    add("--json", action="store_true", help="one JSON object on stdout")
+    if command in ("fit", "backtest", "scan"):
+        add("--out", type=Path, metavar="FILE.csv", help="write the table")
+    if command in ("fit", "scan"):
+        add("--report", type=Path, metavar="FILE.html", help="write the one-page brief")

@@ -1,0 +1,1 @@
+"""The brief: one HTML file that needs no network."""

@@ -1,0 +1,89 @@
+"""What a brief says of a symbol, and of a watchlist."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from regimes import __version__
+from regimes.charts.history import history_chart
+from regimes.charts.watchlist import MOST_STRIPS, timeline_chart
+from regimes.market.detection import Detection
+from regimes.market.outlook import outlook
+from regimes.market.reality import RealityCheck
+from regimes.market.settings import Settings
+from regimes.market.watchlist import LOOKBACK, Watchlist
+from regimes.report.document import bullets, chart, document, element, side_by_side, table
+from regimes.words import regimes as words
+from regimes.words.command import command_line
+from regimes.words.data import what_was_read
+from regimes.words.outlook import chance_rows, flip_sentence, risk_rows
+from regimes.words.watchlist import TIMELINE, headline, printed_symbol_rows
+
+_TIMELINE_YEARS = 3
+
+
+def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, Any]) -> bytes:
+    """`source` holds the command-line options that read the prices."""
+    study, view = detection.study, outlook(detection)
+    title = study.prices.origin.title
+    parts = [
+        element("h1", title),
+        element("p", what_was_read(study.prices), "quiet"),
+        element("h2", words.reading_title(detection)),
+        element("p", f"{detection.current.name}, {words.confidence(detection)}", "lead"),
+        element("p", f"{words.duration(detection)} {words.reasons(detection)}"),
+        chart(history_chart(detection, height=330)),
+        element("p", words.HINDSIGHT, "quiet"),
+        element("h2", "The regimes, while they lasted"),
+        table(words.regime_rows(detection)),
+        element("h2", "Outlook"),
+        side_by_side(table(chance_rows(view, detection)), table(risk_rows(view, detection))),
+        element("p", flip_sentence(view)),
+        element("h2", "Reality check"),
+        element("p", f"{checked.verdict} {checked.beyond_volatility}"),
+        element("h2", "Data notices"),
+        bullets([notice.message for notice in detection.notices] or ["None."]),
+        *_provenance("fit", source, study.settings, study.prices.digest),
+    ]
+    return document(f"Regimes: {title}", parts)
+
+
+def watchlist_brief(watchlist: Watchlist, source: dict[str, Any]) -> bytes:
+    """`source` holds the command-line options that read the prices."""
+    symbols_by_message = defaultdict(list)
+    for one in watchlist.results:
+        for notice in one.notices:
+            symbols_by_message[notice.message].append(one.symbol)
+    notices = [
+        f"{'All' if len(symbols) == len(watchlist.results) > 1 else ', '.join(symbols)}: {message}"
+        for message, symbols in symbols_by_message.items()
+    ]
+    notices += [f"{one.symbol} has no reading. {one.error}" for one in watchlist.failures]
+    cut = f" The first {MOST_STRIPS} symbols have a strip." * (len(watchlist.results) > MOST_STRIPS)
+    lookback = {"lookback": watchlist.lookback} if watchlist.lookback != LOOKBACK else {}
+    timeline = timeline_chart(watchlist, _TIMELINE_YEARS, strip_pixels=12)
+    parts = [
+        element("h1", "Watchlist"),
+        element("p", headline(watchlist), "lead"),
+        table(printed_symbol_rows(watchlist).drop(columns="Notices")),
+        element("p", "Age is in bars. Volatility is the annualised 20-bar forecast.", "quiet"),
+        chart(timeline),
+        element("p", TIMELINE + cut, "quiet"),
+        element("h2", "Data notices"),
+        bullets(notices or ["None."]),
+        *_provenance("scan", source | lookback, watchlist.settings, watchlist.digest),
+    ]
+    return document("Regimes: watchlist", parts)
+
+
+def _provenance(command: str, source: dict[str, Any], settings: Settings, digest: str) -> list[str]:
+    chosen = ", ".join(
+        f"{name.replace('_', ' ')} {value}"
+        for name, value in asdict(settings).items()
+        if value is not None
+    )
+    return [
+        element("h2", "To reproduce"),
+        element("p", f"Regimes {__version__}; {chosen}. SHA-256 of the data: {digest}", "quiet"),
+        f"<p>{element('code', command_line(command, source | settings.changes))}</p>",
+    ]

@@ -1,0 +1,54 @@
+"""The parts of an HTML document. Each escapes its text, and returns markup."""
+
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+import plotly.io
+from plotly.offline import get_plotlyjs
+
+from regimes.charts.style import Figure
+
+_WIDTH = 716  # pixels: A4 and Letter both hold it
+
+
+def element(tag: str, text: str, style: str = "") -> str:
+    """`style` is a class in brief.css."""
+    return f'<{tag} class="{style}">{escape(text)}</{tag}>'
+
+
+def bullets(lines: Iterable[str]) -> str:
+    """A list."""
+    return f"<ul>{''.join(element('li', line) for line in lines)}</ul>"
+
+
+def table(rows: pd.DataFrame) -> str:
+    """A table of text."""
+    return str(rows.to_html(index=False, border=0))
+
+
+def side_by_side(left: str, right: str) -> str:
+    """Two parts in one row."""
+    return f'<div class="pair"><div>{left}</div><div>{right}</div></div>'
+
+
+def chart(figure: Figure) -> str:
+    """At most one in a document."""
+    grid = {"automargin": True, "gridcolor": "#E6EAF0", "zeroline": False}
+    look = {"font": {"size": 11, "family": "system-ui, sans-serif"}, "xaxis": grid, "yaxis": grid}
+    layout = figure["layout"] | {"width": _WIDTH, "template": {"layout": look}}
+    # Plotly's JSON escapes "<", so no text can close the script.
+    spec = plotly.io.to_json({"data": figure["data"], "layout": layout})
+    draw = f'Plotly.newPlot("chart", Object.assign({spec}, {{config: {{displayModeBar: false}}}}))'
+    return f'<figure id="chart"></figure><script>{get_plotlyjs()}</script><script>{draw}</script>'
+
+
+def document(title: str, parts: Iterable[str]) -> bytes:
+    """The whole file."""
+    body = "\n".join(parts)
+    style = Path(__file__).with_name("brief.css").read_text(encoding="utf-8")
+    return (
+        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        f"<title>{escape(title)}</title><style>{style}</style></head>\n<body>{body}</body></html>\n"
+    ).encode(errors="replace")

@@ -1,0 +1,102 @@
+"""The tabs and downloads beneath the chart. Each tab computes only while it is open."""
+
+from dataclasses import asdict
+from typing import Any
+
+import streamlit as st
+
+from regimes.charts.model import transition_chart
+from regimes.market.backtesting import Backtest
+from regimes.market.labelling import Labelling
+from regimes.market.outlook import FORECAST_BARS, outlook
+from regimes.market.reality import check
+from regimes.market.strategies import Trading
+from regimes.market.summary import episodes
+from regimes.market.track_record import what_followed
+from regimes.market.walk_forward import WalkForward
+from regimes.report.briefs import symbol_brief
+from regimes.ui.market.source import Market
+from regimes.ui.shell import lazy_tabs
+from regimes.ui.widgets import download_brief, download_csv, draw, show_table
+from regimes.words.outlook import chance_rows, flip_sentence, risk_rows
+from regimes.words.regimes import followed_rows, regime_rows
+
+_MOST_EPISODES = 5000
+
+
+def show_details(market: Market, labelling: Labelling) -> None:
+    """Everything beneath the chart."""
+    lazy_tabs(
+        "detail",
+        {
+            "Regimes": lambda: _regimes(market),
+            "Outlook": lambda: _outlook(labelling),
+            "What followed": lambda: _followed(market),
+            "Episodes": lambda: _episodes(labelling),
+        },
+    )
+    detection = market.detection()
+    with st.container(horizontal=True):
+        download_csv("Download table", lambda: detection.table, "regimes.csv")
+        if isinstance(labelling, WalkForward):
+            calls = Backtest(labelling, Trading())
+            download_csv("Download calls as known then", lambda: calls.table, "signals.csv")
+        download_brief(
+            lambda: symbol_brief(
+                detection, check(market.prices, **asdict(market.settings)), market.source
+            )
+        )
+
+
+def _regimes(market: Market) -> None:
+    detection = market.detection()
+    table, picture = st.columns([3, 2], gap="large")
+    with table:
+        show_table(regime_rows(detection))
+        st.caption(
+            "What each regime was like while it lasted, in hindsight. These returns help to "
+            "define the regimes and are no forecast: see “What followed”."
+        )
+    with picture:
+        draw(transition_chart(detection.states), "The chance of moving between regimes")
+        st.caption("The chance of each move from one bar to the next.")
+
+
+def _outlook(labelling: Labelling) -> None:
+    view = outlook(labelling)
+    chances, risks = st.columns(2, gap="large")
+    with chances:
+        show_table(chance_rows(view, labelling))
+        st.markdown(flip_sentence(view))
+    with risks:
+        show_table(risk_rows(view, labelling))
+        st.caption(
+            "Value at risk is the loss not exceeded with that probability. Expected shortfall is "
+            "the mean loss when it is. The Backtest page shows how such forecasts fared."
+        )
+
+
+def _followed(market: Market) -> None:
+    walked = market.walked()
+    show_table(followed_rows(market.cached("followed", lambda: what_followed(walked))))
+    st.caption(
+        f"The mean over the {walked.study.spacing.count(FORECAST_BARS)} after each call, as it was "
+        "made at the time. In brackets, 95% intervals that allow for overlap. Volatility is "
+        "annualised. Regimes are matched by volatility rank, under their latest names."
+    )
+
+
+def _episodes(labelling: Labelling) -> None:
+    table, spacing = episodes(labelling), labelling.study.spacing
+    moment = "YYYY-MM-DD HH:mm" if spacing.intraday else "YYYY-MM-DD"
+    columns: dict[str, Any] = {
+        "regime": "Regime",
+        "start": st.column_config.DatetimeColumn("Start", format=moment),
+        "end": st.column_config.DatetimeColumn("End", format=moment),
+        "length": st.column_config.NumberColumn(f"Length, {spacing.unit}s"),
+        "price_change": st.column_config.NumberColumn("Price change", format="percent"),
+    }
+    st.dataframe(table[:_MOST_EPISODES], column_config=columns, hide_index=True)
+    if len(table) > _MOST_EPISODES:
+        st.caption(f"The latest {_MOST_EPISODES:,} of {len(table):,}. The download has them all.")
+    download_csv("Download episodes", lambda: table, "episodes.csv")

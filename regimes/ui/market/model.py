@@ -1,0 +1,163 @@
+"""The parts of the Model page."""
+
+from dataclasses import asdict, replace
+
+import streamlit as st
+
+from regimes.charts import model as charts
+from regimes.market.diagnostics import full_search, residuals, shapes
+from regimes.market.selection import compare_models
+from regimes.market.stability import RESAMPLES, stability
+from regimes.ui.market.settings import apply_settings
+from regimes.ui.market.source import Market
+from regimes.ui.shell import lazy_tabs
+from regimes.ui.widgets import draw, show_table
+from regimes.words import model as words
+from regimes.words.regimes import model_line
+
+_COLUMN_HELP = {
+    "Held-out score": "Mean log density of the next return, less that with no regimes.",
+    "Noise": "Two standard errors of the gap to the best score.",
+    "Mean episode": "In bars, on the training rows.",
+    "AIC": "Comparable only within a feature set, and fooled by overlapping windows.",
+    "BIC": "Comparable only within a feature set, and fooled by overlapping windows.",
+}
+
+
+def show_reality_check(market: Market) -> None:
+    """The page's answer."""
+    used = market.detection().study.settings
+    checked = market.checked()
+    with st.container(border=True):
+        answer, picture = st.columns(2, gap="large")
+        with answer:
+            icon = (
+                ":green[:material/check_circle:]" if checked.passed else ":red[:material/cancel:]"
+            )
+            st.subheader(
+                f"{icon} {'More than noise' if checked.passed else 'Could be noise'}", anchor=False
+            )
+            st.markdown(f"{checked.verdict}\n\n{checked.beyond_volatility}")
+            st.caption(f"{model_line(used)}. {words.scope(checked)}")
+        with picture:
+            draw(charts.reality_chart(checked), "The real history against shuffled ones")
+            st.caption("Good: the real history far to the right of every shuffle.")
+
+
+def show_inner_workings(market: Market) -> None:
+    """Each tab computes only while it is open."""
+    lazy_tabs(
+        "inside",
+        {
+            "Choose a model": lambda: _comparison(market),
+            "Features": lambda: _features(market),
+            "Fit": lambda: _search(market),
+            "Residuals": lambda: _residuals(market),
+            "Stability": lambda: _stability(market),
+        },
+    )
+
+
+def _comparison(market: Market) -> None:
+    # The table is the same whichever of its rows is applied, so it must not be computed again.
+    neutral = replace(market.settings, states=2, model="gaussian", features="classic")
+    found = replace(market, settings=neutral).slowly(
+        "Comparing models on held-out data",
+        lambda progress: compare_models(market.prices, progress=progress, **asdict(neutral)),
+    )
+    chosen = found.recommended
+    in_use = replace(market.settings, **chosen) == market.settings
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(words.recommendation(found), width="stretch")
+        st.button(
+            "In use" if in_use else "Use this model",
+            type="primary",
+            disabled=in_use,
+            on_click=apply_settings,
+            args=(chosen,),
+        )
+    columns = {name: st.column_config.Column(help=hint) for name, hint in _COLUMN_HELP.items()}
+    columns |= {
+        name: st.column_config.NumberColumn(help=_COLUMN_HELP[name], format="%.3f")
+        for name in ("Held-out score", "Noise")
+    }
+    rows = words.comparison_rows(found, market.detection().study.settings)
+    st.dataframe(rows, column_config=columns, hide_index=True, placeholder="–")
+    st.caption(
+        f"Fitted before {found.held_out[0]:%Y-%m-%d} and scored from then on. Good: a score well "
+        "above zero, long episodes and no tiny regime. AIC and BIC do not decide."
+    )
+
+
+def _features(market: Market) -> None:
+    detection = market.detection()
+    found = market.cached("shapes", lambda: shapes(detection))
+    labels = words.feature_labels(found, detection)
+    picture, tables = st.columns(2, gap="large")
+    with picture:
+        across = up = labels[0]
+        if len(labels) > 1:
+            with st.container(horizontal=True, wrap=False):
+                across, up = st.selectbox("Across", labels), st.selectbox("Up", labels, 1)
+        chart = charts.feature_chart(found, detection, labels.index(across), labels.index(up))
+        draw(chart, "The features of each bar, coloured by regime")
+        st.caption(
+            "Good: regimes that differ in place or spread. An ellipse should hold 95% of its dots."
+        )
+    with tables:
+        show_table(words.mean_rows(found, detection))
+        if len(labels) > 1:
+            show_table(words.correlation_rows(found, detection))
+
+
+def _search(market: Market) -> None:
+    detection = market.detection()
+    with st.spinner("Running every start to its end"):
+        full = market.cached("search", lambda: full_search(detection))
+    st.markdown(words.search_sentence(detection.states.fit, full))
+    steps, starts = st.columns(2, gap="large")
+    with steps:
+        draw(charts.progress_chart(detection), "The best start's objective after each step")
+        st.caption("Good: a curve that moves one way and then levels off.")
+    with starts:
+        draw(charts.starts_chart(full, detection), "Where each start ended")
+        st.caption(
+            "Good: several starts level with the best. A lone best may not be the last word."
+        )
+
+
+def _residuals(market: Market) -> None:
+    detection = market.detection()
+    found = market.cached("residuals", lambda: residuals(detection))
+    st.markdown("A residual says how surprising a bar's return was, given the bars before it.")
+    quantiles, correlations = st.columns(2, gap="large")
+    with quantiles:
+        draw(charts.quantile_chart(found), "Residual quantiles against normal ones")
+        st.caption(
+            "Good: dots on the dashed line. Bent ends mean that extreme moves are misjudged."
+        )
+    with correlations:
+        draw(charts.autocorrelation_chart(found), "Autocorrelation of the residuals")
+        st.caption(
+            "Good: bars within the dashed lines. Tall red ones are clustering that is missed."
+        )
+    draw(charts.episode_chart(detection), "Observed and implied episode lengths")
+    st.caption("Good: the observed episodes (dots) follow what the model implies (lines).")
+
+
+def _stability(market: Market) -> None:
+    detection = market.detection()
+    found = market.slowly(
+        "Refitting on resampled histories", lambda progress: stability(detection, progress)
+    )
+    st.markdown(words.agreement_sentence(found))
+    show_table(words.stability_rows(found, detection))
+    st.caption(
+        f"95% intervals from {RESAMPLES} resamples. Good: volatility intervals that do not overlap."
+    )
+    draw(
+        charts.disagreement_chart(found, market.settings.states), "Where models disagree over time"
+    )
+    st.caption(
+        "Good: the three strips match, and few resamples differ except near a change of regime."
+    )

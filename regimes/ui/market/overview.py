@@ -1,0 +1,106 @@
+"""The top of the Regimes page: the reading, the verdict and the chart."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from regimes.charts.history import history_chart
+from regimes.charts.style import state_colours
+from regimes.market.detection import Detection
+from regimes.market.labelling import Labelling
+from regimes.market.track_record import revisions
+from regimes.market.walk_forward import WalkForward
+from regimes.ui.market.reading import show_fit_notices
+from regimes.ui.market.source import Market
+from regimes.ui.shell import explained
+from regimes.ui.widgets import IN_URL, draw
+from regimes.words import regimes as words
+
+_RANGES = {"1D": 1, "1W": 7, "1M": 31, "6M": 183, "1Y": 365, "5Y": 1826, "All": None}
+_INTRADAY_RANGES = ("1D", "1W")
+_VITERBI_HELP = (
+    "Colour by the single most likely sequence of regimes, instead of each bar's most probable one."
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Places that are filled out of order, so that the chart waits for nothing."""
+
+    reading: DeltaGenerator
+    verdict: DeltaGenerator
+    toolbar: DeltaGenerator
+
+
+def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
+    """Hindsight, or the calls as they were known then."""
+    detection = market.detection()
+    reading, trust = st.columns([3, 2], border=True)
+    trust.caption("Reality check")
+    layout = Layout(
+        reading,
+        trust.empty(),
+        st.container(horizontal=True, vertical_alignment="center", gap="medium"),
+    )
+    view = layout.toolbar.segmented_control(
+        "Labels",
+        ("Hindsight", "As known then"),
+        default="Hindsight",
+        required=True,
+        key="view",
+        label_visibility="collapsed",
+        **IN_URL,
+    )
+    if view != "Hindsight":
+        with explained():
+            return layout, market.walked()
+    return layout, detection
+
+
+def show_reading(layout: Layout, labelling: Labelling) -> None:
+    """The regime of the last bar, and why."""
+    now = labelling.current
+    colour = state_colours(len(labelling.states.names))[now.state]
+    with layout.reading.container(gap="xxsmall"):
+        st.caption(words.reading_title(labelling))
+        dot = f':color[●]{{foreground="{colour}"}}'
+        st.header(f"{dot} {now.name} &nbsp;:small[{words.confidence(labelling)}]", anchor=False)
+        st.markdown(f"{words.duration(labelling)} {words.reasons(labelling)}")
+
+
+def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
+    """The chart with its switches, and a line on what its colours knew."""
+    intraday = labelling.study.spacing.intraday
+    path = None
+    with layout.toolbar:
+        span = st.segmented_control(
+            "Range",
+            [name for name in _RANGES if intraday or name not in _INTRADAY_RANGES],
+            default="All",
+            required=True,
+            key="range",
+            label_visibility="collapsed",
+            **IN_URL,
+        )
+        log_scale = st.toggle("Log scale", key="log", **IN_URL)
+        if isinstance(labelling, Detection) and st.toggle(
+            "Viterbi path", key="viterbi", help=_VITERBI_HELP, **IN_URL
+        ):
+            path = labelling.best_path
+    chart = history_chart(labelling, path, _RANGES[span], log_scale)
+    draw(chart, "The price coloured by regime, with volume and regime probabilities beneath")
+    if isinstance(labelling, WalkForward):
+        record = words.revision_sentence(revisions(labelling, market.detection()), labelling)
+        st.caption(f"{words.AS_KNOWN} {record}")
+    else:
+        st.caption(words.HINDSIGHT)
+    show_fit_notices(labelling)
+
+
+def show_verdict(layout: Layout, market: Market) -> None:
+    """The reality check's sentence, beside the reading."""
+    with layout.verdict.container(gap="xsmall"), explained():
+        checked = market.checked()
+        icon = ":green[:material/check_circle:]" if checked.passed else ":red[:material/cancel:]"
+        st.markdown(f"{icon} {checked.verdict}")

@@ -1,0 +1,135 @@
+"""The market under study: where its prices come from, and its fits, each computed once."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any, Literal, get_args
+
+import streamlit as st
+
+from regimes.data.history import Prices
+from regimes.data.samples import SAMPLES, sample_prices
+from regimes.data.yahoo import fetch_prices
+from regimes.market.detection import Detection, detect
+from regimes.market.reality import RealityCheck, check
+from regimes.market.settings import Settings
+from regimes.market.walk_forward import Schedule, WalkForward, walk
+from regimes.threads import Progress
+from regimes.ui.market.reading import answers_for, read_upload, show_notices, show_what_was_read
+from regimes.ui.market.settings import choose_settings
+from regimes.ui.memory import Result, progress_bar, remember
+from regimes.ui.shell import NothingYet
+from regimes.ui.uploads import KeptFile, keep_files, upload_file
+from regimes.ui.widgets import IN_URL, heading
+
+SourceKind = Literal["Sample", "Ticker", "Upload"]
+_FILES_HELP = "CSV, Excel or Parquet with a date and a price column. Volume is optional."
+_LARGE_ROWS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Market:
+    """`source` holds the command-line arguments, by option name, that would read these prices."""
+
+    prices: Prices
+    settings: Settings
+    source: dict[str, Any]
+    file: KeptFile | None = None
+
+    @property
+    def key(self) -> Hashable:
+        """Changes whenever any result would."""
+        return self.prices.digest, self.prices.origin, self.prices.reading_notices, self.settings
+
+    def cached(self, shelf: str, compute: Callable[[], Result], *more: Hashable) -> Result:
+        """A result that depends on this market, and on `more`."""
+        keep = 1 if len(self.prices.frame) > _LARGE_ROWS else 3
+        return remember(shelf, (self.key, *more), compute, keep)
+
+    def slowly(self, label: str, compute: Callable[[Progress], Result], *more: Hashable) -> Result:
+        """Like `cached`, with a progress bar."""
+        with progress_bar(label) as progress:
+            return self.cached(label, lambda: compute(progress), *more)
+
+    def detection(self) -> Detection:
+        """Regimes in hindsight."""
+        with st.spinner("Fitting regimes. The first fit after installing compiles the engine."):
+            return self.cached("detection", lambda: detect(self.prices, **asdict(self.settings)))
+
+    def walked(self, schedule: Schedule | None = None) -> WalkForward:
+        """Regimes as known at the time."""
+        schedule = schedule or Schedule()
+        work = partial(walk, self.prices, self.settings, schedule)
+        return self.slowly("Refitting on past rows only", work, schedule)
+
+    def checked(self) -> RealityCheck:
+        """The reality check."""
+        return self.slowly(
+            "Refitting on shuffled histories",
+            lambda progress: check(self.prices, progress=progress, **asdict(self.settings)),
+        )
+
+    def introduce(self, prefix: str = "") -> None:
+        """The page's heading, what was read, and what looks wrong in it."""
+        heading(prefix + self.prices.origin.title)
+        prices = self.cached(
+            "dated", lambda: self.prices.between(self.settings.start, self.settings.end)
+        )
+        show_what_was_read(prices, self.file)
+        show_notices(prices, self.prices.digest)
+
+
+def choose_market() -> Market:
+    """Draws the sidebar. Raises InputError until there are prices."""
+    with st.sidebar:
+        kind = st.segmented_control(
+            "Prices",
+            get_args(SourceKind),
+            default="Sample",
+            required=True,
+            key="source",
+            width="stretch",
+            **IN_URL,
+        )
+        file = sample = ticker = None
+        if kind == "Sample":
+            sample = st.selectbox(
+                "Sample", SAMPLES, format_func=_short_name, key="sample", **IN_URL
+            )
+        elif kind == "Ticker":
+            ticker = st.text_input(
+                "Yahoo ticker", key="ticker", placeholder="SPY, ^GDAXI, BTC-USD", **IN_URL
+            )
+        else:
+            file = upload_file("Price file", "prices", _FILES_HELP)
+    chosen = choose_settings()
+
+    source: dict[str, Any]
+    if sample:
+        prices = remember("sample", sample, lambda: sample_prices(sample))
+        source = {} if sample == "sp500" else {"sample": sample}
+    elif ticker and ticker.strip():
+        with st.spinner("Fetching prices from Yahoo Finance"):
+            prices, source = fetch_prices(ticker), {"ticker": ticker.strip()}
+    elif file:
+        prices, source = read_upload(file), {"source": file.upload.name, **answers_for(file.digest)}
+    else:
+        wanted = "Type a Yahoo ticker" if kind == "Ticker" else "Drop a price file"
+        raise NothingYet(f"{wanted} in the sidebar, or go back to a sample.")
+    splits = answers_for(prices.digest).get("splits")
+    return Market(prices, Settings(**chosen, splits=splits), source, file)
+
+
+def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
+    """Go to the Regimes page with a sample, a ticker, or a file and the symbol to read from it."""
+    st.session_state["source"] = kind
+    if file:
+        keep_files("prices", (file,))
+        answers_for(file.digest)["symbol"] = name
+    else:
+        st.session_state[kind.lower()] = name
+    st.switch_page("app.py")
+
+
+def _short_name(sample: str) -> str:
+    return SAMPLES[sample].partition(" (")[0]

@@ -1,0 +1,184 @@
+"""The parts of the Watchlist page."""
+
+from dataclasses import asdict, dataclass, replace
+from time import time
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regimes.charts.style import faded, state_colours
+from regimes.charts.watchlist import MOST_STRIPS, timeline_chart
+from regimes.data.listings import split_tickers
+from regimes.data.yahoo_cache import MAX_AGE_SECONDS
+from regimes.errors import ChoiceNeeded
+from regimes.market.settings import Settings
+from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan
+from regimes.report.briefs import watchlist_brief
+from regimes.ui.market.settings import choose_settings
+from regimes.ui.market.source import open_market
+from regimes.ui.memory import forget, progress_bar, remember
+from regimes.ui.shell import NothingYet
+from regimes.ui.uploads import KeptFile, upload_files
+from regimes.ui.widgets import IN_URL, download_brief, download_csv, draw, heading, note
+from regimes.words import watchlist as words
+
+_YEARS = {"1Y": 1, "3Y": 3, "10Y": 10, "All": None}
+_FAILURES_AS_LINES = 8
+_MOST_TINTED = 500  # styling a frame costs time for every cell
+_MOST_ROWS_IN_VIEW, _ROW_PIXELS = 12, 33
+
+
+@dataclass(frozen=True)
+class ChosenList:
+    """With no files and no tickers, it is the sample."""
+
+    files: tuple[KeptFile, ...]
+    tickers: tuple[str, ...]
+    settings: Settings
+    lookback: int
+
+    @property
+    def source(self) -> dict[str, Any]:
+        """The command-line options that would read this list."""
+        return {"source": [file.upload.name for file in self.files], "ticker": self.tickers}
+
+    def scanned(self) -> Watchlist:
+        """Scanned once. A changed lookback needs no new fit."""
+        uploads = [file.upload for file in self.files]
+        hour = time() // MAX_AGE_SECONDS if self.tickers else None
+        key = (tuple(file.digest for file in self.files), self.tickers, self.settings, hour)
+        with progress_bar("Scanning") as progress:
+            watchlist = remember(
+                "watchlist",
+                key,
+                lambda: scan(uploads, self.tickers, progress=progress, **asdict(self.settings)),
+            )
+        return replace(watchlist, lookback=self.lookback)
+
+    def open(self, one: Scanned) -> None:
+        """Go to that symbol's own page."""
+        if self.files:
+            open_market("Upload", one.symbol_in_file, self.files[one.position])
+        open_market("Ticker" if self.tickers else "Sample", one.symbol)
+
+
+def choose_list() -> ChosenList:
+    """Draws the heading and the sidebar."""
+    heading("Watchlist")
+    files: tuple[KeptFile, ...] = ()
+    tickers: list[str] = []
+    with st.sidebar:
+        kind = st.segmented_control(
+            "Symbols",
+            ("Sample", "Tickers", "Upload"),
+            default="Sample",
+            required=True,
+            key="list",
+            width="stretch",
+            **IN_URL,
+        )
+        if kind == "Tickers":
+            text = st.text_area(
+                "Yahoo tickers", key="tickers", placeholder="SPY, QQQ, GLD", **IN_URL
+            )
+            tickers = split_tickers(text)
+        elif kind == "Upload":
+            hint = "A file for each symbol, or one file with several."
+            files = upload_files("Price files", "watchlist", several=True, hint=hint)
+        lookback = st.number_input(
+            "Changed since, in bars", 1, LONGEST_LOOKBACK, LOOKBACK, key="lookback", **IN_URL
+        )
+    settings = Settings(**choose_settings())
+    if kind == "Sample":
+        st.caption("A sample of 20 US stocks that ends in 2022, so these readings are not today's.")
+    elif not files and not tickers:
+        raise NothingYet(
+            f"{'Paste Yahoo tickers' if kind == 'Tickers' else 'Drop price files'} in the sidebar."
+        )
+    return ChosenList(files, tuple(tickers), settings, lookback)
+
+
+def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
+    """The table, the timeline and the downloads."""
+    if not watchlist.results:
+        return
+    failed = f" {len(watchlist.failures):,} could not be read; see below." * bool(
+        watchlist.failures
+    )
+    st.markdown(f"**{words.headline(watchlist)}**{failed}")
+    _table(chosen, watchlist)
+    with st.container(horizontal=True):
+        download_csv("Download table", lambda: watchlist.table, "watchlist.csv")
+        download_brief(lambda: watchlist_brief(watchlist, chosen.source))
+    st.subheader("Over time", anchor=False)
+    span = st.segmented_control(
+        "Range",
+        _YEARS,
+        default="3Y",
+        required=True,
+        key="years",
+        label_visibility="collapsed",
+        **IN_URL,
+    )
+    draw(timeline_chart(watchlist, _YEARS[span]), "Each symbol's regime over time")
+    cut = f" The first {MOST_STRIPS} symbols have a strip." * (len(watchlist.results) > MOST_STRIPS)
+    st.caption(words.TIMELINE + cut)
+
+
+def _table(chosen: ChosenList, watchlist: Watchlist) -> None:
+    ranked, rows = watchlist.ranked, words.symbol_rows(watchlist)
+    rows.insert(len(rows.columns) - 2, "Last 250 bars", [one.sparkline.tolist() for one in ranked])
+    shares = ["Probability", words.CHANGE_CHANCE, "Volatility"]
+    rows[shares] *= 100
+    rows["Probability"] = rows["Probability"].clip(upper=99)  # never rounded to certainty
+    colours = state_colours(watchlist.settings.states)
+    tints = [f"background-color: {faded(colours[one.current.state], 0.25)}" for one in ranked]
+    hints = (
+        "Of the regime, on the last bar.",
+        "The chance that the regime ends within that time.",
+        "Expected over the next 20 bars, annualised.",
+    )
+    columns: dict[str, Any] = {
+        "Symbol": st.column_config.TextColumn(pinned=True),
+        "Age": st.column_config.NumberColumn(
+            help="Bars in this regime, as the Regimes page counts them."
+        ),
+        "Last 250 bars": st.column_config.LineChartColumn(width=110, color="gray"),
+        **{
+            name: st.column_config.NumberColumn(help=hint, format="%.0f%%")
+            for name, hint in zip(shares, hints, strict=True)
+        },
+    }
+    picked = st.dataframe(
+        rows.style.apply(lambda _: tints, subset="Regime") if len(rows) <= _MOST_TINTED else rows,
+        column_config=columns,
+        hide_index=True,
+        height="content"
+        if len(rows) <= _MOST_ROWS_IN_VIEW
+        else _ROW_PIXELS * (_MOST_ROWS_IN_VIEW + 2),
+        on_select="rerun",
+        selection_mode="single-cell",
+    ).selection.cells
+    st.caption("Click a row to open that symbol on the Regimes page.")
+    if picked:
+        chosen.open(ranked[picked[0][0]])
+
+
+def show_failures(watchlist: Watchlist) -> None:
+    """Each symbol that has no reading, with its reason."""
+    if not watchlist.failures:
+        return
+    st.subheader("No reading", anchor=False)
+    reasons = [
+        (one.symbol, f"{one.error.question} Open the file on the Regimes page to choose.")
+        if isinstance(one.error, ChoiceNeeded)
+        else (one.symbol, str(one.error))
+        for one in watchlist.failures
+    ]
+    if len(reasons) > _FAILURES_AS_LINES:
+        st.dataframe(pd.DataFrame(reasons, columns=["Symbol", "Reason"]), hide_index=True)
+    else:
+        for symbol, reason in reasons:
+            note(f"{symbol}: {reason}", ":red[:material/error:]")
+    st.button("Try again", icon=":material/refresh:", on_click=forget, args=("watchlist",))

@@ -1,0 +1,74 @@
+"""Words about a backtest."""
+
+import pandas as pd
+
+from regimes.market.backtesting import Backtest, SharpeGap
+from regimes.market.strategies import STRATEGIES
+from regimes.market.track_record import OutlookRecord
+from regimes.words.figures import ABSENT, change, level, number, percent
+
+_FORECASTS = {
+    "with_regimes": "Recent volatility blended with the regimes",
+    "without_regimes": "The same blend without the regimes",
+    "exponential": "Recent volatility alone (decay 0.94)",
+}
+
+
+def terms(result: Backtest) -> str:
+    """The dates and costs that all strategies share."""
+    spacing, trading = result.walked.study.spacing, result.trading
+    first, last = spacing.iso(result.dates[[0, -1]])
+    return (
+        f"Scored from {first} to {last}, at {trading.cost_bp:g} bp a side, trading "
+        f"{spacing.count(trading.delay)} after each signal. Cash earns {level(trading.cash_yield)}."
+    )
+
+
+def strategy_rows(result: Backtest) -> pd.DataFrame:
+    """Each strategy's figures."""
+    return pd.DataFrame(
+        {
+            "Strategy": STRATEGIES[name],
+            "CAGR": change(figures.cagr),
+            "Volatility": level(figures.volatility),
+            "Sharpe": number(figures.sharpe),
+            "Max drawdown": level(figures.max_drawdown),
+            "Time invested": percent(figures.time_invested),
+            "Switches a year": number(figures.switches_per_year, 1),
+            "Regimes' Sharpe lead (95%)": _gap(result.sharpe_gaps.get(name)),
+        }
+        for name, figures in result.strategies.items()
+    )
+
+
+def _gap(gap: SharpeGap | None) -> str:
+    if gap is None:
+        return ABSENT
+    span = "" if gap.low is None else f" ({gap.low:+z.2f} to {gap.high:+z.2f})"
+    return f"{gap.difference:+z.2f}{span}"
+
+
+def year_rows(result: Backtest) -> pd.DataFrame:
+    """Returns by calendar year, the latest first."""
+    years = result.by_year[::-1].map(change).rename(columns=STRATEGIES)
+    return years.rename(index=str).rename_axis("Year").reset_index()
+
+
+def breach_rows(record: OutlookRecord) -> pd.DataFrame:
+    """How often the next return was worse than the value at risk."""
+    return pd.DataFrame(
+        {
+            "Value at risk": percent(1 - row.chance),
+            "Should be breached": level(row.chance),
+            "Was breached": f"{level(row.rate)} ({row.breaches:,} of {row.bars:,})",
+        }
+        for row in record.breaches.itertuples()
+    )
+
+
+def loss_rows(record: OutlookRecord) -> pd.DataFrame:
+    """Each volatility forecast's mean loss."""
+    return pd.DataFrame(
+        {"Forecast": _FORECASTS[name], "Error (QLIKE)": number(loss, 3)}
+        for name, loss in record.volatility_losses.items()
+    )

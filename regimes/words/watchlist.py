@@ -1,0 +1,55 @@
+"""Words about a scanned list."""
+
+import pandas as pd
+
+from regimes.market.watchlist import CHANGE_BARS, Watchlist
+from regimes.words.data import notice_label
+from regimes.words.figures import chance, level
+
+TIMELINE = (
+    "Each date shows the filtered reading: it uses no later bar, though each symbol's model is "
+    "fitted to its whole history."
+)
+CHANGE_CHANCE = f"Change in {CHANGE_BARS} bars"
+
+
+def headline(watchlist: Watchlist) -> str:
+    """How many symbols changed regime, and how many are turbulent."""
+    results, lookback = watchlist.results, watchlist.lookback
+    changed = sum(one.changed(lookback) for one in results)
+    worst = sum(one.current.state == watchlist.settings.states - 1 for one in results)
+    bars = "bar" if lookback == 1 else f"{lookback} bars"
+    return (
+        f"{changed:,} of {len(results):,} symbols changed regime in the last {bars}. "
+        f"{worst:,} {'is in its' if worst == 1 else 'are in their'} most turbulent regime."
+    )
+
+
+def symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
+    """Named columns that stay numbers, so that they sort."""
+    table = watchlist.table
+    return pd.DataFrame(
+        {
+            "Symbol": table["symbol"],
+            "Changed": table["changed"].map({True: "yes", False: ""}),
+            "Regime": table["regime"],
+            "Probability": table["probability"],
+            "Age": table["age"],
+            "Previous": table["previous_regime"].fillna(""),
+            CHANGE_CHANCE: table["change_chance"],
+            "Volatility": table["volatility_forecast"],
+            "Last bar": table["date"].str.replace("T", " "),
+            "Notices": [", ".join(map(notice_label, kinds.split())) for kinds in table["notices"]],
+        }
+    )
+
+
+def printed_symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
+    """`symbol_rows` as text."""
+    rows = symbol_rows(watchlist)
+    spellings = {
+        "Probability": chance,
+        CHANGE_CHANCE: chance,
+        "Volatility": level,
+    }
+    return rows.assign(**{name: rows[name].map(spell) for name, spell in spellings.items()})
