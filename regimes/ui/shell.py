@@ -14,9 +14,12 @@ PAGES = {
     "Backtest": ("pages/Backtest.py", "history"),
     "Model": ("pages/Model.py", "fact_check"),
     "Watchlist": ("pages/Watchlist.py", "format_list_bulleted"),
+    "Projection": ("pages/Projection.py", "scatter_plot"),
+    "Classifiers": ("pages/Classifiers.py", "leaderboard"),
+    "Text": ("pages/Text.py", "article"),
 }
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding-top: 2.8rem; max-width: 1500px; }
+[data-testid="stMainBlockContainer"] { padding-top: 3.8rem; max-width: 1500px; }
 [data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
 .st-key-what_was_read [data-testid="stText"] { opacity: 0.7; font-size: 0.92rem; }
 </style>"""

@@ -1,0 +1,1 @@
+"""Charts of the pages that learn from tables and texts."""

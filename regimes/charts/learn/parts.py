@@ -1,0 +1,96 @@
+"""What these charts share. Names of classes and columns come from users' files."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regimes.charts.style import BLUE, CATEGORY_COLOURS, RED, Figure, as_text, faded, figure
+from regimes.learn.wording import shortened
+
+_SYMBOLS = ("circle", "diamond", "square", "cross", "x")
+_MOST_LABELLED_CELLS = 12
+CLEAR = "rgba(128,128,128,0.06)"
+ONE_SIDED = [[0, CLEAR], [1, faded(BLUE, 0.75)]]
+TWO_SIDED = [[0, faded(RED, 0.75)], [0.5, CLEAR], [1, faded(BLUE, 0.75)]]
+
+
+def label(name: object, longest: int = 30) -> str:
+    return as_text(shortened(str(name), longest))
+
+
+def class_colour(code: int) -> str:
+    return CATEGORY_COLOURS[code % len(CATEGORY_COLOURS)]
+
+
+def class_marker(code: int, size: float) -> dict[str, Any]:
+    """Once the colours run out, the shape changes."""
+    symbol = _SYMBOLS[code // len(CATEGORY_COLOURS) % len(_SYMBOLS)]
+    return {"color": class_colour(code), "size": size, "symbol": symbol, "opacity": 0.8}
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, "zeroline": False, "automargin": True, **more}
+
+
+def named_axis(names: Iterable[object], title: str = "", **more: Any) -> dict[str, Any]:
+    """Names at 0, 1, 2 and so on. As categories, Plotly would read some as numbers or dates."""
+    texts = [label(name, 24) for name in names]
+    ticks = {"tickvals": list(range(len(texts))), "ticktext": texts}
+    return axis(title, showgrid=False, fixedrange=True, **ticks, **more)
+
+
+def matrix_chart(
+    shown: pd.DataFrame, shades: Any, spelling: str, titles: tuple[str, str] = ("", "")
+) -> Figure:
+    """Cells written by `spelling`, and coloured by `shades` from 0, or else -1, up to 1."""
+    shades = np.asarray(shades, np.float64)
+    texts = [["" if pd.isna(v) else format(v, spelling) for v in row] for row in shown.to_numpy()]
+    hovers = [
+        [
+            f"{label(down)} · {label(across)}: {text}"
+            for across, text in zip(shown, row, strict=True)
+        ]
+        for down, row in zip(shown.index, texts, strict=True)
+    ]
+    signed = bool((shades < 0).any())
+    cells = {
+        "type": "heatmap",
+        "z": shades,
+        "zmin": -1 if signed else 0,
+        "zmax": 1,
+        "colorscale": TWO_SIDED if signed else ONE_SIDED,
+        "showscale": False,
+        "xgap": 1,
+        "ygap": 1,
+        "text": texts,
+        "texttemplate": "%{text}" if len(shown.columns) <= _MOST_LABELLED_CELLS else "",
+        "hovertext": hovers,
+        "hoverinfo": "text",
+    }
+    return figure(
+        [cells],
+        int(np.clip(130 + 26 * len(shown), 280, 720)),
+        xaxis=named_axis(shown.columns, titles[1]),
+        yaxis=named_axis(shown.index, titles[0], autorange="reversed"),
+    )
+
+
+def bar_chart(values: pd.Series, colours: str | list[str], title: str = "") -> Figure:
+    """A named bar for each value, the first on top."""
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values.to_numpy(),
+        "y": np.arange(len(values)),
+        "marker": {"color": colours},
+        "hovertext": [f"{label(name, 60)}: {value:.2f}" for name, value in values.items()],
+        "hoverinfo": "text",
+    }
+    return figure(
+        [bars],
+        70 + 22 * len(values),
+        xaxis=axis(title, fixedrange=True),
+        yaxis=named_axis(values.index, autorange="reversed"),
+    )

@@ -1,0 +1,37 @@
+"""A model's decision regions on two columns."""
+
+import numpy as np
+
+from regimes.charts.learn.parts import axis, class_colour, class_marker, label
+from regimes.charts.style import GREY, Figure, faded, figure
+from regimes.learn.regions import Plane, Region
+
+
+def region_chart(plane: Plane, region: Region, classes: tuple[str, ...]) -> Figure:
+    """With an SVM's margins dashed, and its support vectors ringed."""
+    assert region.classes is not None
+    n, grid = len(classes), {"x": plane.x, "y": plane.y, "showscale": False, "hoverinfo": "skip"}
+    bands = [[(k + end) / n, faded(class_colour(k), 0.22)] for k in range(n) for end in (0, 1)]
+    shading = {"z": region.classes.astype(np.int8), "zmin": -0.5, "zmax": n - 0.5}
+    traces = [{"type": "heatmap", "colorscale": bands, **shading, **grid}]
+    if region.clearance is not None and region.support is not None:
+        margin = {
+            "type": "contour",
+            "z": region.clearance.astype(np.float32),
+            "contours": {"start": 1, "end": 1, "size": 1, "coloring": "none"},
+            "line": {"color": GREY, "dash": "dash", "width": 1.5},
+            "showlegend": False,
+        }
+        x, y = plane.points[region.support].T
+        ring = {"symbol": "circle-open", "size": 10, "color": GREY}
+        rings = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": ring}
+        traces += [margin | grid, rings | {"showlegend": False, "hoverinfo": "skip"}]
+    for code, name in enumerate(classes):
+        x, y = plane.points[plane.labels == code].T
+        look = {"mode": "markers", "marker": class_marker(code, 5), "name": label(name)}
+        traces.append({"type": "scatter", "x": x, "y": y, **look})
+    across, up = (
+        axis(label(name), range=[ticks[0], ticks[-1]], showgrid=False)
+        for name, ticks in zip(plane.columns, (plane.x, plane.y), strict=True)
+    )
+    return figure(traces, 360, xaxis=across, yaxis=up)

@@ -1,0 +1,129 @@
+"""A frame's columns as labels, numbers or moments, whatever types they came in."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from regimes.data.dates import holds_dates, read_dates
+from regimes.data.documents import Tabular
+from regimes.data.grid import Column
+from regimes.data.numbers import NumberReader, holds_numbers
+from regimes.data.tables import read_table
+from regimes.errors import ChoiceNeeded, InputError
+from regimes.hmm.compiled import Floats
+from regimes.learn.wording import listed
+
+#: A column with no more values than this can be read as a set of labels.
+FEW_VALUES = 20
+_LARGEST = 1e150  # its square is still a number
+_MOSTLY = 0.9
+
+
+def as_frame(table: Tabular) -> pd.DataFrame:
+    """A file or a frame, with text for column names. An index of dates becomes a column."""
+    if not isinstance(table, pd.DataFrame):
+        return read_table(table)
+    if table.empty:
+        raise InputError("The table has no rows of data. Use a table that has some.")
+    frame = table.set_axis([str(name) for name in table.columns], axis=1)
+    if not frame.columns.is_unique:
+        repeated = frame.columns[frame.columns.duplicated()].unique()
+        raise InputError(f"Several columns are named {listed(repeated)}. Rename them.")
+    if isinstance(frame.index, pd.DatetimeIndex):
+        name = str(frame.index.name or "date")
+        if name not in frame:
+            return frame.assign(**{name: frame.index})
+    return frame
+
+
+def require_columns(frame: pd.DataFrame, names: list[str], whose: str = "The table") -> None:
+    missing = [name for name in names if name not in frame.columns]
+    if missing:
+        raise InputError(
+            f"{whose} has no column named {listed(missing)}. Its columns are "
+            f"{listed(frame.columns, 12)}. Check the names in its header."
+        )
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Trimmed text, missing where a cell is empty."""
+    text = column.astype("str").str.strip()
+    return text.mask(text == "")
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """As `as_text`, with 1 and 1.0 as one label, since a gap turns whole numbers into floats."""
+    text = as_text(column)
+    return text.str.removesuffix(".0") if column.dtype.kind == "f" else text
+
+
+def as_arrow(column: pd.Series) -> pa.Array:
+    """Text in one piece, null where it is missing."""
+    cells = pa.array(column.astype("str"), from_pandas=True)
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    """NaN where a cell is not a finite number."""
+    if column.dtype.kind in "iufb":
+        values = column.to_numpy(np.float64, na_value=np.nan)
+    elif column.dtype.kind == "m":
+        values = column.dt.total_seconds().to_numpy(np.float64)
+    else:
+        cells = _cells(column)
+        values = NumberReader([cells], ",", None).read(cells)
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)
+
+
+def stray_cells(column: pd.Series, values: Floats) -> int:
+    """How many cells say something, other than "missing", that `values` lacks."""
+    if column.dtype.kind in "iufbm":
+        return 0
+    return max(len(_cells(column).written().drop_null()) - int(np.isfinite(values).sum()), 0)
+
+
+def numbers_in(column: pd.Series) -> Floats | None:
+    """The values of a column of numbers, in which a few cells may be words. Otherwise None."""
+    if column.dtype.kind in "iufm":
+        return as_numbers(column)
+    if column.dtype.kind in "bM" or isinstance(column.dtype, pd.CategoricalDtype):
+        return None
+    cells = _cells(column)
+    if not holds_numbers(cells) or any(re.fullmatch(r"0\d+|\d{17,}", c) for c in cells.sample):
+        return None
+    values = as_numbers(column)
+    known = values[np.isfinite(values)]
+    if len(known) == as_text(column).count():
+        return values
+    mostly = len(known) >= _MOSTLY * (len(known) + stray_cells(column, values))
+    return values if mostly and len(np.unique(known)) > FEW_VALUES else None
+
+
+def moments_in(column: pd.Series) -> Floats | None:
+    """The dates of a column of dates, as numbers that sort as they do. Otherwise None."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind == "M":
+        return _ticks(pd.DatetimeIndex(column))
+    if column.dtype.kind != "O" or not holds_dates(cells := _cells(column)):
+        return None
+    try:
+        return _ticks(pd.DatetimeIndex(read_dates(cells).moments))
+    except ChoiceNeeded as question:
+        # Only their order matters, so take the reading under which the rows run in order.
+        readings = [
+            _ticks(pd.DatetimeIndex(read_dates(cells, o).moments)) for o in question.choices
+        ]
+        return min(readings, key=lambda ticks: min(np.sum(np.diff(ticks) * s > 0) for s in (1, -1)))
+    except InputError:
+        return None
+
+
+def _ticks(dates: pd.DatetimeIndex) -> Floats:
+    return np.where(dates.isna(), np.nan, dates.asi8.astype(np.float64))
+
+
+def _cells(column: pd.Series) -> Column:
+    return Column(str(column.name), 0, as_arrow(column).cast(pa.string()))

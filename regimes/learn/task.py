@@ -1,0 +1,74 @@
+"""What a comparison needs to know of its rows, be they a table's or texts."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from regimes.errors import InputError, Notice
+from regimes.hmm.compiled import Flags, Integers
+from regimes.learn.folds import Validation
+from regimes.learn.target import Target
+from regimes.learn.wording import counted
+
+
+class Encoder(Protocol):
+    """Has learned from training rows only. `view` names the form that a model takes."""
+
+    def encode(self, data: Any, view: str) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Task(ABC):
+    """The usable rows of the training table, then those of any test file."""
+
+    data: Any  # (rows, columns), dense or sparse
+    y: NDArray[Any]  # positions in `classes`, or floats if there are none
+    target: str
+    classes: tuple[str, ...]
+    rows: Integers  # where each training row is in its table
+    validation: Validation
+    notices: tuple[Notice, ...]
+    unseen: Flags | None  # for each row of a test file, whether training has no twin of it
+    today: Integers | None  # for a forecast, each row's present class
+
+    @property
+    def training(self) -> tuple[Any, NDArray[Any]]:
+        """The data and targets of the training table."""
+        n = len(self.rows)
+        return self.data[:n], self.y[:n]
+
+    @abstractmethod
+    def encoder(self, data: Any) -> Encoder:
+        """Learn how to encode from these rows."""
+
+    @abstractmethod
+    def read(self, frame: pd.DataFrame) -> Any:
+        """Another table's rows, in the form of `data`."""
+
+    def blank(self, data: Any) -> Flags:
+        """The rows that hold nothing to predict from."""
+        return np.asarray(np.isnan(data).all(axis=1))
+
+
+def usable(target: Target) -> tuple[Integers, NDArray[Any]]:
+    """The rows that have a target, and their values of `y`."""
+    rows = np.flatnonzero(np.isfinite(target.values))
+    if not len(rows):
+        raise InputError(f"No row has both data and a value of {target.name}. Check the columns.")
+    return rows, target.values[rows].astype(np.int64 if target.classes else np.float64)
+
+
+def twins_in_test(train: Integers, test: Integers) -> tuple[Flags, tuple[Notice, ...]]:
+    """Which test rows are new, given numbers that twins share, and a notice if some are not."""
+    unseen = ~np.isin(test, train)
+    message = (
+        f"{np.sum(~unseen):,} of {counted(len(test), 'test row')} also appear in training, which "
+        "flatters the scores."
+    )
+    if unseen.any():
+        message += " The leaderboard also scores the others alone."
+    return unseen, () if unseen.all() else (Notice("twins", message),)

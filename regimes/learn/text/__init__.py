@@ -1,0 +1,1 @@
+"""Classifying texts, and cutting unspaced ones into words."""

@@ -1,0 +1,1 @@
+"""The parts of the Projection, Classifiers and Text pages."""

@@ -1,0 +1,150 @@
+"""Why classifiers answer as they do: their regions, the classes' shapes, and one row in full."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from regimes.charts.learn.parts import matrix_chart
+from regimes.charts.learn.regions import region_chart
+from regimes.errors import InputError
+from regimes.learn.comparison import Comparison
+from regimes.learn.explanation import explain_row
+from regimes.learn.profiles import Assumption, Profiles, profile
+from regimes.learn.regions import MOST_ROWS, decision_regions
+from regimes.learn.tabular import TableTask
+from regimes.ui.learn.files import KEPT
+from regimes.ui.learn.results import choose_model, derived, in_grid, show_figures
+from regimes.ui.widgets import draw, note, problem
+
+_BAYES = (
+    "Posterior = prior × likelihood, divided by the sum of that over the classes. "
+    "The likelihood says how typical this row would be of each class."
+)
+_DISTANCES = (
+    "The signed distance from each boundary of the predicted class, positive on its side. "
+    "A decision value under 1 lies inside the margin."
+)
+
+
+def show_regions(comparison: Comparison) -> None:
+    task = _table_task(comparison)
+    if len(task.numbers) < 2:
+        raise InputError("Decision regions need two columns of numbers. Add some to the columns.")
+    telling = _profiles(comparison).separation[task.numbers].nlargest(2).index
+    with st.container(horizontal=True):
+        across, up = (
+            st.selectbox(
+                label,
+                task.numbers,
+                task.numbers.index(name),
+                key=f"table_{label}:{hash(task)}",
+                width=300,
+                **KEPT,
+            )
+            for label, name in zip(("Across", "Up"), telling, strict=True)
+        )
+    models = tuple(key for key in comparison.models if key in comparison.usable)
+    plane = derived("table_regions", comparison, decision_regions, (across, up), models)
+    rows = f", from {MOST_ROWS} random rows" if len(task.rows) > MOST_ROWS else ""
+    st.caption(
+        f"Each model is trained again on these two columns alone{rows}. For an SVM, rings mark "
+        "the support vectors and dashes the margins."
+    )
+    for cell, key in in_grid(models, 3):
+        with cell:
+            region = plane.regions[key]
+            st.markdown(f"**{region.name}**")
+            if region.failure:
+                problem(region.failure)
+            else:
+                chart = region_chart(plane, region, task.classes)
+                draw(chart, f"Decision regions of {region.name}", f"table_region_{key}")
+
+
+def show_differences(comparison: Comparison) -> None:
+    found = _profiles(comparison)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        claim = "Naive Bayes assumes that columns are independent within a class"
+        _show_assumption(claim, found.independence, "LDA and QDA allow for such links.")
+    with right:
+        claim = "LDA assumes that all classes have the same covariance"
+        _show_assumption(claim, found.equal_covariances, "QDA gives each class its own.")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader("Priors", False)
+        priors = pd.DataFrame({"Prior": found.priors, "Rows": found.rows}).rename_axis("Class")
+        show_figures(priors, "%.4f", "Each class's prior", Rows="%d")
+        for title, table in (("Means", found.means), ("Variances", found.variances)):
+            st.subheader(title, False, help="In the table's own units, with gaps filled.")
+            show_figures(table.T, "%.6g", f"{title} of each class")
+    with right:
+        st.subheader("Correlations", False)
+        name = st.selectbox("Within class", found.correlations, width=300)
+        correlations = found.correlations[name]
+        draw(matrix_chart(correlations, correlations, "z.2f"), "Correlations within the class")
+
+
+def show_row(comparison: Comparison) -> None:
+    task = _table_task(comparison)
+    with st.container(horizontal=True):
+        model = choose_model("table", comparison)
+        first, key = int(task.rows[0]) + 1, f"table_row:{hash(task)}"
+        number = st.number_input("Row", 1, len(task.frame), first, key=key, width=160, **KEPT)
+    rows = np.flatnonzero(task.rows == number - 1)
+    if not len(rows):
+        raise InputError(f"Row {number:,} was set aside. Choose another.")
+    st.dataframe(task.locate(rows)[1], hide_index=True, alt="The row")
+    explanation = derived("table_explained", comparison, explain_row, model, int(rows[0]))
+    actual = task.classes[task.y[rows[0]]]
+    note(f"Trained on all rows, the model says {explanation.predicted}. The table says {actual}.")
+    if explanation.distances is not None:
+        st.caption(_DISTANCES)
+        names = {"against": "Against", "distance": "Signed distance", "decision": "Decision value"}
+        distances = explanation.distances.rename(columns=names).set_index("Against")
+        show_figures(distances, "%.3f", "Signed distances")
+        return
+    bayes = explanation.bayes
+    assert bayes is not None
+    table = pd.DataFrame({"Class": bayes.index, "Posterior": bayes["posterior"]})
+    if "prior" in bayes:
+        st.caption(_BAYES)
+        table.insert(1, "Prior", bayes["prior"])
+        table.insert(2, "Likelihood", bayes["log_likelihood"].map(_from_log))
+    else:
+        st.caption("Logistic regression gives the posterior directly, with no likelihood.")
+    config = {
+        "Prior": st.column_config.NumberColumn(format="%.4f"),
+        "Posterior": st.column_config.ProgressColumn(None, format="%.4f", min_value=0, max_value=1),
+    }
+    st.dataframe(table, hide_index=True, column_config=config, alt="Bayes' theorem for the row")
+
+
+def _show_assumption(claim: str, assumption: Assumption, remedy: str) -> None:
+    with st.container(border=True, height="stretch"):
+        outcome = ":green[Nothing speaks against it.]" if assumption.holds else ":orange[Not here.]"
+        st.markdown(f"**{claim}.** {outcome}")
+        st.text(assumption.evidence if assumption.holds else f"{assumption.evidence} {remedy}")
+
+
+def _profiles(comparison: Comparison) -> Profiles:
+    return derived(
+        "table_profiles",
+        comparison,
+        lambda _: profile(_table_task(comparison), comparison.settings),
+    )
+
+
+def _table_task(comparison: Comparison) -> TableTask:
+    assert isinstance(comparison.task, TableTask)
+    return comparison.task
+
+
+def _from_log(logarithm: float) -> str:
+    """Written from its logarithm, since a likelihood can be too small for a float."""
+    if abs(logarithm) < 700:
+        return f"{math.exp(logarithm):.4g}"
+    power, rest = divmod(logarithm / math.log(10), 1)
+    return f"{10**rest:.4g}e{power:+.0f}"

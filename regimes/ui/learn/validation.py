@@ -1,0 +1,21 @@
+"""The controls for how models are validated."""
+
+import streamlit as st
+
+from regimes.learn.folds import Plan
+from regimes.ui.learn.files import KEPT, NamedTable, upload_table
+
+_TEST_HELP = "The same columns, target included. Models then train on the whole first table."
+
+
+def choose_test(prefix: str) -> NamedTable | None:
+    return upload_table("Separate test file", f"{prefix}_test", _TEST_HELP)
+
+
+def choose_plan(prefix: str, shuffled: bool = True) -> Plan:
+    folds = st.number_input("Folds", 2, 20, Plan.folds, key=f"{prefix}_folds", **KEPT)
+    if not shuffled:
+        return Plan(folds)
+    key = f"{prefix}_repeats"
+    repeats = st.number_input("Repeats", 1, 20, None, key=key, placeholder="Automatic", **KEPT)
+    return Plan(folds, repeats)
