@@ -60,29 +60,23 @@ def history_chart(
         _hover(x, price[rows], np.where(present[rows], named, "No regime"), study),
         *_marks(study.notices, x[0]),
     ]
-    floor = 0.33 if has_volume else 0.18
-    small = {"fixedrange": True, "title": {"font": {"size": 12}}, "showgrid": False}
+    floor = 0.35 if has_volume else 0.18
     return figure(
         traces,
         height,
         hovermode="x",
         xaxis={"type": "date", "anchor": "y3", "range": [x[0], x[-1]], "hoverformat": _when(study)},
         yaxis={"domain": [floor, 1], "type": "log" if log_scale else "linear", "title": "Price"},
-        yaxis2=small | {"domain": [0.17, 0.3], "title": _small("Volume"), "nticks": 3},
-        yaxis3=small
-        | {
-            "domain": [0, 0.14],
-            "range": [0, 1],
-            "title": _small("Probability"),
-            "tickformat": ".0%",
-            "tickvals": [0, 1],
-        },
+        yaxis2=_strip("Volume", 0.18, height) | {"nticks": 2},
+        yaxis3=_strip("Probability", 0, height)
+        | {"range": [0, 1], "tickformat": ".0%", "dtick": 1},
         yaxis4={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
     )
 
 
-def _small(title: str) -> dict[str, object]:
-    return {"text": title, "font": {"size": 12}}
+def _strip(title: str, foot: float, height: int) -> dict[str, object]:
+    label = {"text": title, "font": {"size": min(12, height // 40)}}
+    return {"domain": [foot, foot + 0.14], "title": label, "fixedrange": True, "showgrid": False}
 
 
 def _when(study: Study) -> str:

@@ -80,7 +80,7 @@ def feature_chart(found: Shapes, detection: Detection, across: int, up: int) -> 
             continue
         spreads, axes = np.linalg.eigh(found.covariances[state][np.ix_([across, up], [across, up])])
         edge = found.means[state, [across, up], None] + axes * np.sqrt(spreads.clip(0)) @ circle
-        quiet = {"legendgroup": name, "hoverinfo": "skip"}
+        quiet: Trace = {"legendgroup": name, "hoverinfo": "skip"}
         clouds.append(dots(x, y, faded(colour, 0.35), 4, showlegend=False, **quiet))
         outlines.append(line(edge[0], edge[1], colour, name=name, **quiet))
     height = "Density" if across == up else labels[up]
@@ -156,7 +156,7 @@ def episode_chart(detection: Detection) -> Figure:
         xaxis={
             "title": f"Length, in {detection.study.spacing.unit}s",
             "type": "log",
-            "dtick": "D2",
+            "tickvals": [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000],
         },
         yaxis={"title": "Episodes that last this long", "tickformat": ".0%"},
     )

@@ -39,7 +39,7 @@ def halted_rows(frame: pd.DataFrame, spacing: Spacing, hindsight: bool) -> Flags
         halted = np.bincount(last_move, halted, len(rows))[last_move] > 0
     stopped = volume[last_move] > 0
     if spacing.unit == "day":
-        stopped |= frame.index.dayofweek.to_numpy() >= 5
+        stopped |= frame.index.day_of_week.to_numpy() >= 5
     return np.asarray(unchanged & (halted | (stopped & ~traded)))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from regimes.data.history import Prices
 from regimes.data.spacing import spacing_of
-from regimes.errors import Notice
+from regimes.errors import InputError, Notice
 from regimes.hmm.compiled import Floats, Integers
 from regimes.market.bars import clean_bars
 from regimes.market.features import warm_up_rows
@@ -103,10 +103,15 @@ def walk(
     def training_rows(refit: int) -> slice:
         return slice(edges[refit] - window if schedule.rolling else 0, edges[refit])
 
-    def fit(refit: int, warm: list[States]) -> States:
-        rows, fresh = training_rows(refit), 0 if warm else None
-        data = (columns[:, rows], returns[rows])
-        return train(*data, study.settings, per_year, warm=warm, n_starts=fresh).states
+    def fit(refit: int, warm: list[States], fresh: int | None) -> list[States]:
+        """Empty if these rows cannot fill the states: an earlier model then stays in use."""
+        data = (columns[:, training_rows(refit)], returns[training_rows(refit)])
+        try:
+            return [train(*data, study.settings, per_year, warm=warm, n_starts=fresh).states]
+        except InputError:
+            if refit == 0 and fresh is None:
+                raise
+            return []
 
     def report(done_before: float, share: float) -> Progress | None:
         return progress and (lambda done: progress(done_before + share * done))
@@ -114,13 +119,13 @@ def walk(
     # A search from scratch opens each stretch of warm refits, so no old optimum outlives one.
     openings = range(0, len(edges) - 1, _REFITS_PER_SEARCH)
     searches = map_on_cores(
-        lambda refit: fit(refit, []), openings, report(0, _SEARCH_SHARE_OF_WORK)
+        lambda refit: fit(refit, [], None), openings, report(0, _SEARCH_SHARE_OF_WORK)
     )
 
     def follow(stretch: int) -> list[tuple[States, Floats]]:
-        warm, results = searches[max(stretch - 1, 0) : stretch + 1], []
+        warm, results = [states for found in searches[: stretch + 1] for states in found][-2:], []
         for refit in range(openings[stretch], len(edges) - 1)[:_REFITS_PER_SEARCH]:
-            warm = [fit(refit, warm)]
+            warm = fit(refit, warm, 0) or fit(refit, [], None) or warm[-1:]
             filtered = warm[0].filtered(columns[:, training_rows(refit).start : edges[refit + 1]])
             results.append((warm[0], filtered[:, edges[refit] - edges[refit + 1] :].copy()))
         return results

@@ -33,7 +33,8 @@ def heading(text: str) -> None:
 
 def show_table(table: pd.DataFrame) -> None:
     """A small table of the product's own words and formatted figures."""
-    st.table(table, border="horizontal", hide_index=True)
+    # Markdown would take ">99%" for a quotation.
+    st.table(table.replace("^>", r"\\>", regex=True), border="horizontal", hide_index=True)
 
 
 def note(message: str, icon: str = ":gray[:material/info:]") -> None:

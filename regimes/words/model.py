@@ -68,8 +68,12 @@ def feature_labels(found: Shapes, detection: Detection) -> list[str]:
 def mean_rows(found: Shapes, detection: Detection) -> pd.DataFrame:
     """Each feature's mean and standard deviation in each regime."""
     deviations = np.sqrt(np.diagonal(found.covariances, axis1=1, axis2=2))
+    decimals = int(np.clip(1 - np.floor(np.log10(deviations.min() + 1e-12)), 2, 6))
     columns = {
-        regime: [f"{mean:+.3g} ± {spread:.3g}" for mean, spread in zip(means, spreads, strict=True)]
+        regime: [
+            f"{mean:+z.{decimals}f} ± {spread:.{decimals}f}"
+            for mean, spread in zip(means, spreads, strict=True)
+        ]
         for regime, means, spreads in zip(
             detection.states.names, found.means, deviations, strict=True
         )

@@ -2,15 +2,19 @@ import pandas as pd
 import pytest
 
 import regimes
-from regimes.data.samples import SAMPLES
+from regimes.data.samples import STOCKS
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", ["sp500", "nasdaq"])
 def test_samples_span_twenty_years_and_say_that_they_are_samples(name):
     prices = regimes.sample_prices(name)
     assert len(prices.frame) == 5031
     assert list(prices.frame.index[[0, -1]]) == list(pd.to_datetime(["1999-01-04", "2018-12-31"]))
     assert prices.origin.name.endswith("(sample, ends 2018)")
+
+
+def test_every_sample_stock_has_ten_years():
+    assert {len(regimes.sample_prices(symbol).frame) for symbol in STOCKS} == {2516}
 
 
 def test_the_default_is_the_sp500():

@@ -1,0 +1,112 @@
+import io
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import regimes
+from markets import as_csv, as_prices, simulate
+
+MARKUP = "![x](http:example.invalid) <img src=x onerror=alert(1)>"
+
+
+def give(page, **files):
+    payloads = [
+        {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": data}
+        for name, data in files.items()
+    ]
+    page.locator("input[type=file]").set_input_files(payloads)
+
+
+def download(page, label):
+    settle(page)
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path().read_bytes()
+
+
+def settle(page):
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+
+
+def click_first_row(page):
+    settle(page)
+    page.get_by_test_id("stDataFrame").first.click(position={"x": 30, "y": 50}, delay=100)
+
+
+def legend(page):
+    return page.locator(".js-plotly-plot").first.locator(".legendtext")
+
+
+def test_a_direct_link_works_after_a_cold_start(page):
+    page.goto("/Backtest?states=2")
+    expect(page.get_by_text("buy and hold on Sharpe ratio")).to_be_visible()
+    expect(page.get_by_role("link", name="Watchlist")).to_be_visible()
+
+
+def test_from_the_sample_to_a_downloaded_table_of_an_upload(new_page):
+    page, frame = new_page(), simulate(900)
+    page.goto("/")
+    expect(legend(page)).to_contain_text(list(regimes.detect(regimes.sample_prices()).states.names))
+    expect(page.get_by_text("real clustering of risk")).to_be_visible()
+
+    page.get_by_role("radio", name="Upload").click()
+    give(page, mine=as_csv(frame))
+    expect(page.get_by_role("heading", name="mine.csv")).to_be_visible()
+    page.get_by_role("radio", name="2", exact=True).click()
+    expected = regimes.detect(as_prices(frame), states=2)
+    expect(legend(page)).to_have_text([*expected.states.names, "Data notice"])
+    expect(page).to_have_url(re.compile("states=2"))
+    table = pd.read_csv(io.BytesIO(download(page, "Download table")), parse_dates=["date"])
+    pd.testing.assert_frame_equal(table, expected.table, check_dtype=False)
+
+    page.get_by_role("link", name="Backtest").click()
+    expect(page.get_by_role("heading", name="Backtest: mine.csv")).to_be_visible()
+    expect(page.get_by_text(regimes.backtest(as_prices(frame), states=2).verdict)).to_be_visible()
+
+    stranger = new_page()
+    stranger.goto(page.url)
+    expect(stranger.get_by_text("Drop a price file")).to_be_visible()
+
+
+def test_the_recommended_model_replaces_the_one_in_the_url(page):
+    page.goto("/Model?states=6&model=Jump&start=2016-01-01")
+    page.get_by_role("button", name="Use this model").click()
+    expect(page.get_by_role("button", name="In use")).to_be_disabled()
+    expect(page).not_to_have_url(re.compile("states=6"))
+    page.get_by_role("tab", name="Stability").click()
+    expect(page.get_by_text("Resampled histories give the same label")).to_be_visible()
+
+
+def test_a_click_on_the_sample_watchlist_opens_the_same_reading(page):
+    first = regimes.scan().ranked[0]
+    page.goto("/Watchlist")
+    expect(page.get_by_text("of 20 symbols changed regime")).to_be_visible()
+    click_first_row(page)
+    expect(page.get_by_role("heading", name=f"{first.symbol} (sample")).to_be_visible()
+    expect(page.get_by_role("heading", name=first.current.name)).to_be_visible()
+
+
+def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_page, tmp_path):
+    page = new_page()
+    wide = pd.DataFrame({f"{MARKUP} {n}": simulate(500, seed=n)["price"] for n in (1, 2)})
+    page.goto("/Watchlist?list=Upload")
+    give(page, wide=wide.to_csv().encode(), empty=b"")
+    expect(page.get_by_text("of 2 symbols changed regime")).to_be_visible()
+    expect(page.get_by_text("empty: empty.csv")).to_be_visible()
+    briefs = [download(page, "Download brief")]
+    click_first_row(page)
+    expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+    expect(page.get_by_text("shuffled histories (p =")).to_be_visible()
+    assert page.get_by_test_id("stMain").locator("img").count() == 0
+    briefs.append(download(page, "Download brief"))
+
+    for brief in briefs:
+        path = tmp_path / "brief.html"
+        path.write_bytes(brief)
+        reader = new_page(offline=True)
+        reader.goto(path.as_uri())
+        expect(reader.locator("#chart .main-svg").first).to_be_visible()
+        expect(reader.get_by_text(MARKUP).first).to_be_visible()
+        assert reader.locator("img").count() == 0
+        assert len(re.findall(rb"/Type /Page\b", reader.pdf(prefer_css_page_size=True))) == 1

@@ -1,0 +1,41 @@
+import numpy as np
+
+import regimes
+from markets import as_prices, damaged, simulate
+from regimes.charts.history import history_chart
+from regimes.charts.style import milliseconds
+from regimes.charts.thinning import MOST_POINTS, rows_to_draw
+
+
+def hover_trace(chart):
+    return next(trace for trace in chart["data"] if trace["mode"] == "none" and "text" in trace)
+
+
+def test_every_bar_shows_its_own_regime_and_damage_is_marked():
+    frame = damaged(simulate(800))
+    detection = regimes.detect(as_prices(frame))
+    chart = history_chart(detection)
+    expected = detection.table.set_index("date")["regime"].reindex(frame.index).fillna("No regime")
+    assert hover_trace(chart)["text"] == expected.tolist()
+    assert hover_trace(chart)["y"].max() < frame["price"].max() / 10  # the bad tick is not drawn
+
+    x, by_name = milliseconds(frame.index), {trace.get("name"): trace for trace in chart["data"]}
+    for name in expected.unique():
+        line = by_name[name]["x"]
+        ends_of_moves = line[1:][np.isfinite(line[1:] + line[:-1])]
+        assert set(ends_of_moves) == set(x[1:][expected[1:] == name])
+    assert set(x[[150, 430, 520, 600, 660]]) <= set(by_name["Data notice"]["x"])
+
+
+def test_a_range_shows_only_its_rows():
+    detection = regimes.detect(as_prices(simulate()))
+    assert len(hover_trace(history_chart(detection, days=28))["x"]) == 21
+
+
+def test_a_reduced_chart_keeps_extremes_and_turbulent_episodes():
+    price = simulate(300_000, [0.0005], freq="min")["price"].to_numpy()
+    labels = np.zeros(len(price), int)
+    labels[123_457:123_460] = 2
+    rows = rows_to_draw(price, labels, worst=2)
+    assert len(rows) < MOST_POINTS
+    assert {0, price.argmin(), price.argmax(), 123_456, 123_459, len(price) - 1} <= set(rows)

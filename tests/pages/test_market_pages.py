@@ -1,0 +1,152 @@
+"""Each market page's behaviour. What a person sees is tested in a browser."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import regimes
+from markets import as_csv, as_prices, simulate, with_split
+
+APP = Path(__file__).parents[2] / "app.py"
+TABS = {
+    "app.py": ("detail", ["Regimes", "Outlook", "What followed", "Episodes"]),
+    "pages/Backtest.py": ("record", ["Returns by year", "The outlook's record"]),
+    "pages/Model.py": ("inside", ["Features", "Fit", "Residuals", "Stability"]),
+}
+
+
+def start(page="app.py", **query):
+    app = AppTest.from_file(APP, default_timeout=120)
+    if page != "app.py":
+        app.switch_page(page)
+    app.query_params.update(query)
+    return run(app)
+
+
+def run(app):
+    app = app.run()
+    assert not app.exception
+    return app
+
+
+def upload(app, data, name="prices.csv"):
+    return run(app.file_uploader[0].set_value((name, data, "text/csv")))
+
+
+def choose(app, label, value):
+    return run(next(box for box in app.selectbox if box.label == label).select(value))
+
+
+def words(app):
+    return " ".join(
+        part.value
+        for kind in (app.header, app.markdown, app.text, app.caption, app.info)
+        for part in kind
+    )
+
+
+def regimes_drawn(app):
+    traces = json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
+    return next(trace["text"] for trace in traces if trace["mode"] == "none" and "text" in trace)
+
+
+def test_the_first_page_shows_the_numbers_of_python():
+    app, detection = start(), regimes.detect(regimes.sample_prices())
+    assert regimes_drawn(app)[20:] == detection.table["regime"].tolist()
+    assert detection.current.name in app.header[0].value
+    for phrase in ("not today", "use hindsight", "real clustering of risk", "5,031 daily rows"):
+        assert phrase in words(app)
+
+
+def test_settings_come_from_the_url_and_calls_can_be_as_known_then():
+    app = start(states="2", features="Risk", start="2012-01-01", view="As known then")
+    walked = regimes.backtest(
+        regimes.sample_prices(), states=2, features="risk", start="2012-01-01"
+    )
+    assert regimes_drawn(app)[-500:] == walked.table["regime"].tolist()[-500:]
+    assert "Hindsight later revised" in words(app)
+
+
+@pytest.mark.parametrize("page", TABS)
+@pytest.mark.parametrize(
+    ("model", "features"), [("Student-t", "Returns and volume"), ("Jump", "One-bar returns")]
+)
+def test_every_tab_works_with_every_family(page, model, features):
+    key, tabs = TABS[page]
+    for label in tabs:
+        app = start(page, model=model, features=features, start="2015-01-01", **{key: label})
+        tab = next(tab for tab in app.tabs if tab.label == label)
+        assert tab.table or tab.dataframe or tab.get("plotly_chart")
+
+
+def test_the_recommended_model_is_one_click_away():
+    app = start("pages/Model.py", start="2016-01-01")
+    best = app.dataframe[0].value.iloc[0]
+    app = run(next(button for button in app.button if button.label == "Use this model").click())
+    assert app.session_state["states"] == best["Regimes"]
+    assert [button.disabled for button in app.button if button.label == "In use"] == [True]
+
+
+def test_a_changed_file_of_the_same_name_gets_a_new_result():
+    app = start(source="Upload")
+    assert "Drop a price file" in words(app)
+    for seed in (1, 2):
+        frame = simulate(400, seed=seed)
+        expected = regimes.detect(as_prices(frame)).table["regime"].tolist()
+        assert regimes_drawn(upload(app, as_csv(frame)))[20:] == expected
+
+
+def test_an_open_question_is_asked_on_the_page():
+    wide = pd.DataFrame({name: simulate(400, seed=len(name))["price"] for name in ("A", "BB")})
+    app = upload(start(source="Upload"), wide.to_csv().encode())
+    assert "holds 2 symbols" in words(app)
+    assert not app.get("plotly_chart")
+    expected = regimes.detect(regimes.read_prices(wide, "BB")).table["regime"].tolist()
+    assert regimes_drawn(choose(app, "Symbol", "BB"))[20:] == expected
+
+
+def test_a_backtest_waits_for_the_choice_about_a_split():
+    app = upload(
+        start("pages/Backtest.py", source="Upload"), as_csv(with_split(simulate(900), 850))
+    )
+    assert "performance depends on which" in words(app)
+    assert not app.table
+    assert "Sharpe" in choose(app, "Treat the jump as", "adjust").table[0].value
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(b"", "empty"), (b"name,colour\nfig,green\n", "date"), (as_csv(simulate(30)), "140 rows")],
+)
+def test_an_unusable_file_gets_a_message(data, message):
+    app = upload(start(source="Upload"), data)
+    assert message in words(app)
+    assert not app.get("plotly_chart")
+
+
+@pytest.mark.parametrize(
+    ("outage", "message"),
+    [
+        (None, "no prices for NOSUCH"),
+        ("rate_limit", "limiting requests"),
+        ("offline", "could not be reached"),
+    ],
+)
+def test_a_failed_ticker_leaves_the_page_usable(yahoo, outage, message):
+    yahoo.add("SPY", simulate(400))
+    app = start(source="Ticker")
+    assert not yahoo.asked
+    yahoo.outage = outage
+    assert message in words(run(app.text_input(key="ticker").set_value("nosuch")))
+    yahoo.outage = None
+    assert len(regimes_drawn(run(app.text_input(key="ticker").set_value("spy")))) == 400
+
+
+def test_a_watchlist_in_the_url(yahoo):
+    yahoo.add("SPY", simulate(400))
+    app = start("pages/Watchlist.py", list="Tickers", tickers="spy nosuch")
+    assert app.dataframe[0].value["Symbol"].tolist() == ["SPY"]
+    assert "NOSUCH: Yahoo Finance has no prices" in words(app)
