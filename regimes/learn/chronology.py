@@ -13,17 +13,18 @@ from regimes.learn.columns import Feature, Flaw
 
 #: Values of the `time` option, beside None and the name of a column.
 AUTOMATIC, ROW_ORDER = "<automatic>", "<row order>"
+_TIME_ROLES = (Role.DATE, Role.TIME, Role.YEAR)
 _LONGEST_WINDOW = 500
 _FORGOTTEN = 0.1  # autocorrelation
 _LARGEST_SHARE_OF_STEPS = 0.1
 
 
 def likely_time(features: Iterable[Feature]) -> str | None:
-    """A column of dates that the rows are sorted by, or else one that says when they happened."""
+    """Times that the rows are sorted by, or else dates that say when they happened."""
     dated = [
         feature
         for feature in features
-        if feature.flaw is Flaw.DATE
+        if (feature.flaw is Flaw.DATE or _counts_time(feature))
         and np.isfinite(feature.values).mean() >= 0.9
         and len(np.unique(feature.values)) > FEW_VALUES
         and not re.search(r"birth|\bdob\b|\bborn\b|geburt|出生", fold(feature.name))
@@ -32,8 +33,14 @@ def likely_time(features: Iterable[Feature]) -> str | None:
         steps = np.diff(feature.values)
         if not ((steps > 0).any() and (steps < 0).any()):
             return feature.name
-    named = (f.name for f in dated if meaning(f.name).role in (Role.DATE, Role.TIME))
-    return next(named, None)
+    named = (f for f in dated if f.flaw is Flaw.DATE and meaning(f.name).role in _TIME_ROLES)
+    return next((feature.name for feature in named), None)
+
+
+def _counts_time(feature: Feature) -> bool:
+    """Numbers called year, time and the like."""
+    name = meaning(feature.name)
+    return feature.levels is None and name.plain and name.role in _TIME_ROLES
 
 
 def likely_gap(names: Iterable[str], y: Floats | Integers, times: Floats) -> int:

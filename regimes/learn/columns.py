@@ -19,7 +19,9 @@ from regimes.learn.cells import (
     stray_cells,
 )
 
-_IDENTIFIER_NAME = re.compile(r"\b(?:id|uuid|guid)$|^id\b|编号|序号|編號|代码|番号")
+_IDENTIFIER_NAME = re.compile(
+    r"\b(?:id|uuid|guid)$|^id\b|^(?:subject|patient|participant)$|编号|序号|編號|代码|番号"
+)
 # These also name measurements, so they count only where every value differs.
 _COUNTER_NAME = re.compile(
     r"(?:^|\b)(?:no|nr|number|code|key|index|idx|serial|row|rownames?|obs)$|^unnamed\b|^\d*$|id$"
@@ -65,7 +67,7 @@ class Feature:
 
 def feature_of(column: pd.Series) -> Feature:
     name = str(column.name)
-    words = fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200]))
+    words = _words_of(name)
     if (moments := moments_in(column)) is not None:
         return Feature(name, moments, flaw=Flaw.DATE if np.isfinite(moments).any() else Flaw.EMPTY)
     values = numbers_in(column)
@@ -75,6 +77,18 @@ def feature_of(column: pd.Series) -> Feature:
         flaw = _flaw_of_labels(words, pd.Index(levels), int((codes >= 0).sum()), len(codes))
         return Feature(name, np.where(codes < 0, np.nan, codes), pd.Index(levels), flaw)
     return Feature(name, values, None, _flaw_of_numbers(words, values), stray_cells(column, values))
+
+
+def names_subjects(feature: Feature) -> bool:
+    """Whether the column is an identifier that repeats, as a patient's does over their visits."""
+    if feature.flaw is not Flaw.IDENTIFIER or not _IDENTIFIER_NAME.search(_words_of(feature.name)):
+        return False
+    known = feature.values[np.isfinite(feature.values)]
+    return len(pd.unique(known)) < _NEARLY_ALL * len(known)
+
+
+def _words_of(name: str) -> str:
+    return fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200]))
 
 
 def _flaw_of_numbers(words: str, values: Floats) -> Flaw | None:
@@ -90,9 +104,8 @@ def _flaw_of_numbers(words: str, values: Floats) -> Flaw | None:
     distinct = len(np.unique(known))
     if distinct < max(_NEARLY_ALL * len(known), _SHORTEST_COUNT):
         return None
-    counts_rows = np.ptp(known) < 1.1 * distinct or (
-        (np.diff(known) > 0).all() and np.median(np.diff(known)) == 1
-    )
+    steps = np.diff(known) * np.sign(known[-1] - known[0])
+    counts_rows = np.mean(steps == 1) >= 0.5 and np.mean(steps > 0) >= _NEARLY_ALL
     return Flaw.IDENTIFIER if counts_rows or _COUNTER_NAME.search(words) else None
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
 from regimes.learn.cells import as_frame
+from regimes.learn.cores import while_fitting
 from regimes.learn.fitting import Answers, Fitted, fit
 from regimes.learn.metrics import CLASS_METRICS, NUMBER_METRICS, measure
 from regimes.learn.models import BASELINE, SAME_AS_TODAY, Model, settings_used
@@ -91,7 +92,9 @@ class Comparison:
         if model not in self._fitted:
             data, y = self.task.training
             X = self.encoder.encode(data, self.models[model].view)
-            self._fitted[model] = fit(self.models[model], self.settings, X, y, self.task.classes)
+            with while_fitting():
+                fitted = fit(self.models[model], self.settings, X, y, self.task.classes)
+            self._fitted[model] = fitted
         return self._fitted[model]
 
     def answer(self, data: Any, model: str) -> Answers:

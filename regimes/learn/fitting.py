@@ -73,6 +73,8 @@ def fit(
         raise
     except (ValueError, ArithmeticError, MemoryError) as error:
         cause = str(error).partition("\n")[0] or "There is not enough memory."
+        if "nu" in model.uses and "not finite" in cause:
+            cause = "The classes overlap too much to leave a margin. Raise nu, or use SVC."
         raise InputError(
             f"It cannot be fitted to these rows with these settings. {cause}"
         ) from error

@@ -54,7 +54,9 @@ def require_whole(name: str, value: object, least: int) -> None:
         raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
 
 
-def shuffled_folds(y: Floats | Integers, twins: Integers, plan: Plan) -> Validation:
+def shuffled_folds(
+    y: Floats | Integers, twins: Integers, plan: Plan, subject: str = ""
+) -> Validation:
     """Stratified by class codes, or by rank for floats. Rows with equal `twins` stay together.
 
     Sets of twins are dealt out like cards. StratifiedGroupKFold takes seconds on large tables.
@@ -90,8 +92,10 @@ def shuffled_folds(y: Floats | Integers, twins: Integers, plan: Plan) -> Validat
     description = f"{n_folds} stratified folds"
     if repeats > 1:
         description += f", repeated {repeats} times"
-    if n_groups < len(y):
-        description += f", with {counted(len(y) - n_groups, 'duplicate')} kept beside the original"
+    if subject:
+        description += f", with the rows of each {subject} kept in one fold"
+    elif n_groups < len(y):
+        description += f", with duplicates ({counted(len(y) - n_groups)}) kept in one fold"
     return Validation(tuple(folds), n_folds, description)
 
 

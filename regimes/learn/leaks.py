@@ -10,7 +10,7 @@ from regimes.learn.cells import FEW_VALUES
 from regimes.learn.columns import Feature
 
 _MOST_ROWS = 4000
-_SLIPS_ALLOWED = 0.02  # as a share of the changes of class that chance would give
+_SLIPS_ALLOWED = 0.04  # of the changes of class that chance would give: about one row in a hundred
 _LEAST_EVIDENCE = 9.0
 _COPY, _SUSPECT = 0.9999, 0.995
 _WIDEST_CUT = 3.5  # times the usual step between values nearby

@@ -12,19 +12,21 @@ from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
 from regimes.hmm.compiled import Floats
 from regimes.learn.comparison import Comparison, beside, compare
+from regimes.learn.cores import while_fitting
 from regimes.learn.estimators import ShrunkTowardsUnit
 from regimes.learn.fitting import fit
 from regimes.learn.folds import Fold, Plan, require_whole
 from regimes.learn.models import BASELINE, MAJORITY, Lesson, Model, with_few_enough_columns
 from regimes.learn.options import sort_options
 from regimes.learn.settings import ModelSettings
+from regimes.learn.significance import p_value
 from regimes.learn.survey import survey
 from regimes.learn.tabular import Choices, TableTask, prepare
 from regimes.threads import Progress, map_on_cores
 
 MOST_AXES = 3
 #: Stricter than the leaderboard, because a picture persuades more than a table.
-_LEVEL = 0.01
+_LEVEL, _SECOND_LOOK = 0.01, 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,13 @@ class Projection:
         ahead = scores.at["lda", metric] > scores.at[BASELINE, metric]
         return bool(ahead and p_values[BASELINE] < _LEVEL)
 
+    @property
+    def differs(self) -> bool:
+        """Whether it at least ranks them better than chance, as it may for a rare class."""
+        gains = self.comparison.trials["lda"].folds["auc"] - 0.5
+        clear = p_value(gains, self.task.validation) < _SECOND_LOOK
+        return self.separates or bool(clear and np.nanmean(gains) > 0)
+
     def first(self, axes: int) -> "Projection":
         """With at most so many axes."""
         lda, held_out = self.lda.first(axes), self.held_out.iloc[:, :axes]
@@ -97,6 +106,7 @@ def project(
     return project_task(prepare(survey(table, target), choices, plan, test)).first(axes)
 
 
+@while_fitting()
 def project_task(task: TableTask, progress: Progress | None = None) -> Projection:
     """With as many axes as there can be."""
     data = task.training[0]

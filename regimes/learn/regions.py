@@ -8,11 +8,11 @@ import numpy as np
 from regimes.errors import InputError
 from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.comparison import Comparison
+from regimes.learn.cores import map_fits
 from regimes.learn.encoding import TableEncoder
 from regimes.learn.fitting import fit, sample_rows
 from regimes.learn.margins import clearance, is_svm, support_vectors
 from regimes.learn.tabular import TableTask
-from regimes.threads import map_on_cores
 
 MOST_ROWS = 600
 _CELLS_PER_SIDE = 110
@@ -75,7 +75,7 @@ def decision_regions(
         return Region(model.name, winners.reshape(shape), margins, support)
 
     keys = list(models)
-    regions = dict(zip(keys, map_on_cores(region, keys), strict=True))
+    regions = dict(zip(keys, map_fits(region, keys), strict=True))
     return Plane(columns, across, up, points, y, regions)
 
 

@@ -1,6 +1,5 @@
 """A table made ready for learning: columns chosen, unusable rows set aside, folds drawn."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,14 +9,15 @@ import pandas as pd
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
 from regimes.hmm.compiled import Floats, Integers
-from regimes.learn.cells import FEW_VALUES, as_frame, require_columns
+from regimes.learn.cells import as_frame, require_columns
 from regimes.learn.chronology import AUTOMATIC, ROW_ORDER, likely_gap
-from regimes.learn.columns import Feature, Flaw
+from regimes.learn.columns import Feature, Flaw, names_subjects
 from regimes.learn.encoding import TableEncoder
 from regimes.learn.folds import Plan, chronological_folds, separate_test, shuffled_folds
 from regimes.learn.survey import Survey
 from regimes.learn.target import Target, without_small_classes
-from regimes.learn.task import Task, twins_in_test, usable
+from regimes.learn.task import Task, usable
+from regimes.learn.twins import fingerprints, rows_coincide, twins_in_test, with_subjects
 from regimes.learn.wording import counted, listed
 
 
@@ -71,8 +71,8 @@ def prepare(
     data = np.column_stack([feature.values for feature in features])
     times = _times(seen, time) if time is not None and test is None else None
     target = seen.target if times is None else _with_times_only(seen.target, times)
-    coincide = _rows_coincide(features)
-    twins = np.arange(len(data)) if coincide or times is not None else _fingerprints(data)
+    coincide = rows_coincide(features)
+    twins = np.arange(len(data)) if coincide or times is not None else fingerprints(data)
     if target.classes:
         target = without_small_classes(target, pd.factorize(twins)[0])
     rows, y = usable(target)
@@ -83,7 +83,11 @@ def prepare(
         gap = likely_gap(names, y, times[rows]) if choices.gap is None else choices.gap
         validation = chronological_folds(y, times[rows], gap, plan)
     elif test is None:
-        validation = shuffled_folds(y, twins[rows], plan)
+        subjects = (f for f in seen.features.values() if names_subjects(f))
+        groups, subject = with_subjects(
+            twins[rows], ((f.name, f.values[rows]) for f in subjects), y
+        )
+        validation = shuffled_folds(y, groups, plan, subject)
     else:
         validation = separate_test(len(rows), 0)
     today = _today(target, seen.frame, choices.today, rows)
@@ -130,27 +134,6 @@ def _with_times_only(target: Target, times: Floats) -> Target:
     return replace(target, values=values, notices=(*target.notices, notice))
 
 
-def _fingerprints(data: Floats) -> Integers:
-    """Equal for equal rows. Adding zero makes minus zero plain zero."""
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(data + 0.0), index=False)
-    return np.asarray(hashes).view(np.int64)
-
-
-def _rows_coincide(features: Sequence[Feature]) -> bool:
-    """Whether a few coarse columns leave so few kinds of row that different cases must look alike.
-
-    Holding out every row of a kind would then test on nothing like the training rows.
-    """
-    kinds = 0.0
-    for feature in features:
-        levels = len(pd.unique(feature.values))
-        kinds += math.log(levels)
-        coarse = levels <= FEW_VALUES or feature.levels is not None
-        if not coarse or kinds > math.log(len(feature.values)):
-            return False
-    return True
-
-
 def _today(
     target: Target, frame: pd.DataFrame, name: str | None, rows: Integers
 ) -> Integers | None:
@@ -170,7 +153,7 @@ def _with_test(
     require_columns(frame, [target.name], "The test file")
     data, tested = task.read(frame, "The test file"), target.read(frame[target.name])
     rows, y = usable(tested)
-    unseen, notices = twins_in_test(_fingerprints(task.data), _fingerprints(data[rows]))
+    unseen, notices = twins_in_test(fingerprints(task.data), fingerprints(data[rows]))
     today = _today(target, frame, choices.today, rows)
     return replace(
         task,

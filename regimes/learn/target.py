@@ -94,9 +94,10 @@ def numbers_of(column: pd.Series) -> Target:
 
 
 def classes_of(column: pd.Series) -> Target:
-    """Classes in the order of their numbers or names."""
-    name, numbered = str(column.name), column.dtype.kind in "iuf"
-    codes, distinct = pd.factorize(column if numbered else as_labels(column), sort=True)
+    """Classes in their own order, if they have one, and otherwise by name."""
+    name = str(column.name)
+    ordered = column.dtype.kind in "iuf" or getattr(column.dtype, "ordered", False)
+    codes, distinct = pd.factorize(column if ordered else as_labels(column), sort=True)
     classes = tuple(as_labels(pd.Series(distinct)))
     if len(classes) < 2:
         found = f"only one class, {listed(classes)}" if classes else "no labels"
@@ -130,7 +131,8 @@ def without_small_classes(target: Target, twins: Integers, fewest: int | None = 
     if kept.sum() < 2:
         raise InputError(
             f"{target.name} needs two classes with at least {counted(fewest, 'different row')} "
-            f"each. Too small: {listed(sizes)}. Add rows, or choose another column."
+            f"each. Too small: {listed(sizes)}. Add rows, choose another column, or "
+            "treat it as a quantity if it is one."
         )
     if kept.all():
         return target

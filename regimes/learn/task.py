@@ -12,7 +12,6 @@ from regimes.errors import InputError, Notice
 from regimes.hmm.compiled import Flags, Integers
 from regimes.learn.folds import Validation
 from regimes.learn.target import Target
-from regimes.learn.wording import counted
 
 
 class Encoder(Protocol):
@@ -60,15 +59,3 @@ def usable(target: Target) -> tuple[Integers, NDArray[Any]]:
     if not len(rows):
         raise InputError(f"No row has both data and a value of {target.name}. Check the columns.")
     return rows, target.values[rows].astype(np.int64 if target.classes else np.float64)
-
-
-def twins_in_test(train: Integers, test: Integers) -> tuple[Flags, tuple[Notice, ...]]:
-    """Which test rows are new, given numbers that twins share, and a notice if some are not."""
-    unseen = ~np.isin(test, train)
-    message = (
-        f"{np.sum(~unseen):,} of {counted(len(test), 'test row')} also appear in training, which "
-        "flatters the scores."
-    )
-    if unseen.any():
-        message += " The leaderboard also scores the others alone."
-    return unseen, () if unseen.all() else (Notice("twins", message),)

@@ -1,6 +1,5 @@
 """Models tried on every fold of a task."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -8,11 +7,10 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
 from regimes.errors import InputError
 from regimes.hmm.compiled import Floats
+from regimes.learn.cores import map_fits
 from regimes.learn.fitting import Answers, fit
 from regimes.learn.metrics import measure
 from regimes.learn.models import Model
@@ -77,10 +75,7 @@ def try_models(
 
     if not models:
         return {}
-    # With the cores shared out already, threads inside BLAS would only wait on each other.
-    with warnings.catch_warnings(), _libraries().limit(limits=1, user_api="blas"):
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the model's row says so instead
-        results = map_on_cores(run_fold, range(len(folds)), progress)
+    results = map_fits(run_fold, range(len(folds)), progress)
     return {
         key: Trial(model.name, {}, None, np.nan, failures[key])
         if key in failures
@@ -113,9 +108,3 @@ def _joined(name: str, attempts: list[_Attempt]) -> Trial:
     folds = {key: np.array([a.metrics[key] for a in attempts]) for key in attempts[0].metrics}
     remarks = dict.fromkeys(remark for attempt in attempts for remark in attempt.remarks)
     return Trial(name, folds, answers, sum(a.seconds for a in attempts), " ".join(remarks))
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    """Finding them takes longer than a small comparison."""
-    return ThreadpoolController()

@@ -8,8 +8,9 @@ _LONGEST_NAME = 60
 def listed(names: Iterable[object], most: int = 8) -> str:
     """The first few names, and how many more there are."""
     texts = [shortened(str(name)) for name in names]
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more
+    if len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def shortened(text: str, longest: int = _LONGEST_NAME) -> str:

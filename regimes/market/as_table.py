@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from regimes.errors import InputError
@@ -51,7 +50,7 @@ def _table(labelling: Labelling, label: str) -> pd.DataFrame:
     study = labelling.study
     names = [feature_label(name, study.spacing.unit) for name in study.features.names]
     features = dict(zip(names, study.features.columns[:, labelling.first :], strict=True))
-    regimes = np.array(labelling.states.names)[labelling.labels]
+    regimes = pd.Categorical.from_codes(labelling.labels, labelling.states.names, ordered=True)
     return pd.DataFrame({DATE: labelling.dates, **features, label: regimes})
 
 

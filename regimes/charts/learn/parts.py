@@ -6,14 +6,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regimes.charts.style import BLUE, CATEGORY_COLOURS, RED, Figure, as_text, faded, figure
+from regimes.charts.style import (
+    BLUE,
+    CATEGORY_COLOURS,
+    RED,
+    Figure,
+    Trace,
+    as_text,
+    faded,
+    figure,
+    state_colours,
+)
 from regimes.learn.wording import shortened
 
+# Three regimes then keep the colours that they have on the main page.
+_COLOURS = tuple(dict.fromkeys((*state_colours(3), *CATEGORY_COLOURS)))
 _SYMBOLS = ("circle", "diamond", "square", "cross", "x")
 _MOST_LABELLED_CELLS = 12
-CLEAR = "rgba(128,128,128,0.06)"
-ONE_SIDED = [[0, CLEAR], [1, faded(BLUE, 0.75)]]
-TWO_SIDED = [[0, faded(RED, 0.75)], [0.5, CLEAR], [1, faded(BLUE, 0.75)]]
+_CLEAR = "rgba(128,128,128,0.06)"
+_ONE_SIDED = [[0, _CLEAR], [1, faded(BLUE, 0.5)]]
+_TWO_SIDED = [[0, faded(RED, 0.5)], [0.5, _CLEAR], [1, faded(BLUE, 0.5)]]
 
 
 def label(name: object, longest: int = 30) -> str:
@@ -21,12 +33,12 @@ def label(name: object, longest: int = 30) -> str:
 
 
 def class_colour(code: int) -> str:
-    return CATEGORY_COLOURS[code % len(CATEGORY_COLOURS)]
+    return _COLOURS[code % len(_COLOURS)]
 
 
 def class_marker(code: int, size: float) -> dict[str, Any]:
     """Once the colours run out, the shape changes."""
-    symbol = _SYMBOLS[code // len(CATEGORY_COLOURS) % len(_SYMBOLS)]
+    symbol = _SYMBOLS[code // len(_COLOURS) % len(_SYMBOLS)]
     return {"color": class_colour(code), "size": size, "symbol": symbol, "opacity": 0.8}
 
 
@@ -60,20 +72,24 @@ def matrix_chart(
         "z": shades,
         "zmin": -1 if signed else 0,
         "zmax": 1,
-        "colorscale": TWO_SIDED if signed else ONE_SIDED,
+        "colorscale": _TWO_SIDED if signed else _ONE_SIDED,
         "showscale": False,
         "xgap": 1,
         "ygap": 1,
-        "text": texts,
-        "texttemplate": "%{text}" if len(shown.columns) <= _MOST_LABELLED_CELLS else "",
         "hovertext": hovers,
         "hoverinfo": "text",
     }
+    traces: list[Trace] = [cells]
+    if len(shown.columns) <= _MOST_LABELLED_CELLS:
+        # A heatmap's own labels ignore the page behind the cells, and vanish on a dark one.
+        down, across = np.indices(shades.shape).reshape(2, -1)
+        written = {"x": across, "y": down, "text": np.ravel(texts), "hoverinfo": "skip"}
+        traces.append({"type": "scatter", "mode": "text", **written})
     return figure(
-        [cells],
+        traces,
         int(np.clip(130 + 26 * len(shown), 280, 720)),
-        xaxis=named_axis(shown.columns, titles[1]),
-        yaxis=named_axis(shown.index, titles[0], autorange="reversed"),
+        xaxis=named_axis(shown.columns, titles[1], range=[-0.5, len(shown.columns) - 0.5]),
+        yaxis=named_axis(shown.index, titles[0], range=[len(shown) - 0.5, -0.5]),
     )
 
 

@@ -81,7 +81,9 @@ class Segmenter:
         edges = sequence_edges(ends[-1], np.diff(ends[last_words], prepend=0))
 
         emissions = np.ones((len(TAGS), max(_UNSEEN_SIGN, *symbols.values()) + 1), bool)
-        emissions[:_S, [_SPACE, _UNSEEN_SIGN]] = False
+        # Smoothing alone would glue a kind of run that training never showed to its neighbours.
+        unshown = [kind for kind in (_NUMBER, _LETTERS) if kind not in spelled]
+        emissions[:_S, [_SPACE, _UNSEEN_SIGN, *unshown]] = False
         opens = np.array([True, False, False, True])
         allowed = Allowed(opens, _ENDS_WORD[:, None] == opens, emissions)
         return cls(count_model(sequence, path, edges, allowed, smoothing), symbols, len(words))

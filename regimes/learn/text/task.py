@@ -14,8 +14,9 @@ from regimes.hmm.compiled import Flags, Integers
 from regimes.learn.cells import as_text, require_columns
 from regimes.learn.folds import Plan, separate_test, shuffled_folds
 from regimes.learn.target import Target, classes_of, without_small_classes
-from regimes.learn.task import Task, twins_in_test, usable
+from regimes.learn.task import Task, usable
 from regimes.learn.text.tokens import Tokeniser
+from regimes.learn.twins import twins_in_test
 from regimes.learn.wording import counted
 
 

@@ -1,5 +1,6 @@
 """The Classify tab of the Text page."""
 
+from collections.abc import Callable, Hashable
 from functools import partial
 
 import pandas as pd
@@ -50,9 +51,11 @@ _MOST_CLASSES_SHOWN = 12
 def show_classify() -> None:
     with st.sidebar:
         table, uploaded = _choose_table()
-        task = _choose_task(table, uploaded)
-        with st.expander("Model settings"):
-            settings = choose_settings("text", TEXT_MODELS.values(), task.classes)
+        key, prepare = _choose_task(table, uploaded)
+    with st.spinner("Counting terms"):
+        task = remember("text_task", key, prepare, keep=1)
+    with st.sidebar.expander("Model settings"):
+        settings = choose_settings("text", TEXT_MODELS.values(), task.classes)
     tokens = TOKENS[task.tokeniser.kind].lower()
     introduce(table.name, task, f"the {tokens} of {task.text}", "" if uploaded else _MADE_UP)
     comparison = compared("text", task, TEXT_MODELS, TEXT_MODELS, settings)
@@ -81,7 +84,8 @@ def _choose_table() -> tuple[NamedTable, bool]:
     return table, True
 
 
-def _choose_task(table: NamedTable, uploaded: bool) -> TextTask:
+def _choose_task(table: NamedTable, uploaded: bool) -> tuple[Hashable, Callable[[], TextTask]]:
+    """A key that changes whenever the task would, and how to make it."""
     frame, names = table.frame, list(table.frame.columns)
     if len(names) < 2:
         raise InputError("The table has one column. It needs one of texts and one of labels.")
@@ -97,8 +101,7 @@ def _choose_task(table: NamedTable, uploaded: bool) -> TextTask:
         test = choose_test("text") if uploaded else None
         plan = None if test else choose_plan("text")
     work = partial(prepare_texts, frame, text, label, tokeniser, plan, test and test.frame)
-    with st.spinner("Counting terms"):
-        return remember("text_task", (key, label, tokeniser, plan, test and test.key), work, 1)
+    return (key, label, tokeniser, plan, test and test.key), work
 
 
 def _choose_tokeniser(texts: pd.Series, key: str) -> Tokeniser:

@@ -39,13 +39,16 @@ def show_separation(projection: Projection) -> None:
     comparison = projection.comparison
     scores = comparison.scores[comparison.metric]
     measure = METRICS[comparison.metric][0].lower()
+    finding = "The classes differ, but overlap" if projection.differs else "No separation"
     message = (
-        f"**{'The classes separate' if projection.separates else 'No separation'}.** "
+        f"**{'The classes separate' if projection.separates else finding}.** "
         f"On held-out rows, LDA's {measure} is {level(scores['lda'])}, against "
         f"{level(scores[BASELINE])} for always naming the commonest class."
     )
     good = projection.separates
-    if not good and scores["lda"] > scores[BASELINE]:
+    if projection.differs and not good:
+        message += f" Its AUC is {comparison.scores.at['lda', 'auc']:.2f}, and guessing gives 0.50."
+    elif not good and scores["lda"] > scores[BASELINE]:
         message += " That much could be chance."
     if SAME_AS_TODAY in scores:
         good = good and comparison.verdict.beats_baseline

@@ -208,7 +208,7 @@ def _standing(comparison: Comparison, key: str) -> str:
     side = (
         "Ahead" if verdict.ranking.index(key) < verdict.ranking.index(verdict.leader) else "Behind"
     )
-    return f"{side if p_value < LEVEL else 'Level'}, {p_text(p_value)}"
+    return f"{side if p_value < LEVEL else 'Tied'}, {p_text(p_value)}"
 
 
 def _spelled(metric: str, mean: float, spread: float | None) -> str:
