@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regimes.charts.style import AMBER, BLUE, GREEN, GREY, PURPLE, Figure, figure, milliseconds
+from regimes.charts.style import AMBER, BLUE, GREEN, GREY, PURPLE, Figure, date_labels, figure
 from regimes.charts.thinning import outline_rows
 from regimes.charts.traces import dots, line
 from regimes.market.backtesting import Backtest
@@ -13,7 +13,7 @@ _COLOURS = dict(zip(STRATEGIES, (BLUE, GREY, AMBER, GREEN), strict=True))
 
 def equity_chart(result: Backtest) -> Figure:
     """The growth of 1 under each strategy, above its drawdown."""
-    x, traces = milliseconds(result.dates), []
+    x, traces = date_labels(result.dates), []
     for name, column in reversed(list(result.equity.items())):  # the regimes last, so on top
         equity, width = column.to_numpy(), 2 if name == "regimes" else 1.1
         for axis, values, spelling in (("y", equity, ".2f"), ("y2", -drawdown_of(equity), ".1%")):

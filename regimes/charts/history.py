@@ -9,11 +9,12 @@ import pandas as pd
 from regimes.charts.style import (
     GREY,
     Figure,
+    Labels,
     Trace,
     as_text,
+    date_labels,
     faded,
     figure,
-    milliseconds,
     state_colours,
 )
 from regimes.charts.thinning import rows_to_draw
@@ -22,6 +23,7 @@ from regimes.hmm.compiled import Floats, Integers
 from regimes.market.labelling import Labelling, runs_of
 from regimes.market.study import Study
 
+_STRIP_POINTS = 1300  # five years of days
 _MOST_MARKS = 100  # for each notice
 _SILENT: Trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
 
@@ -46,17 +48,20 @@ def history_chart(
     labels = np.where(present, (labelling.labels if path is None else path)[labelled], -1)
 
     rows = rows_to_draw(price, labels, len(names) - 1)
-    since = np.append(0, rows[:-1] + 1)  # each drawn row stands for the rows from here to itself
-    x, colours = milliseconds(dates[rows]), state_colours(len(names))
-    shares = np.add.reduceat(labelling.probabilities[:, labelled] * present, since, axis=1)
-    volume = np.fmax.reduceat(study.prices.frame["volume"].to_numpy()[first:], since)
-    has_volume = bool(np.isfinite(volume).any())
+    x, colours = date_labels(dates[rows]), state_colours(len(names))
     named = labelling.names_at(labelled[rows]) if path is None else np.array(names)[labels[rows]]
+
+    # The strips are filled areas, which browsers paint slowly, so each point sums up a stretch.
+    stops = np.unique(np.linspace(1, len(dates), _STRIP_POINTS).round().astype(np.int64))
+    firsts, ends = np.append(0, stops[:-1]), date_labels(dates[stops - 1])
+    shares = np.add.reduceat(labelling.probabilities[:, labelled] * present, firsts, axis=1)
+    volume = np.fmax.reduceat(study.prices.frame["volume"].to_numpy()[first:], firsts)
+    has_volume = bool(np.isfinite(volume).any())
 
     traces = [
         *_regimes(x, price[rows], labels[rows], names, colours),
-        *_probabilities(x, shares / (rows + 1 - since), colours),
-        *([_volume(x, volume)] if has_volume else []),
+        *_probabilities(ends, shares / (stops - firsts), colours),
+        *([_volume(ends, volume)] if has_volume else []),
         _hover(x, price[rows], np.where(present[rows], named, "No regime"), study),
         *_marks(study.notices, x[0]),
     ]
@@ -97,7 +102,7 @@ def _shown_price(study: Study) -> Floats:
 
 
 def _regimes(
-    x: Floats, price: Floats, labels: Integers, names: tuple[str, ...], colours: tuple[str, ...]
+    x: Labels, price: Floats, labels: Integers, names: tuple[str, ...], colours: tuple[str, ...]
 ) -> Iterator[Trace]:
     """A line and a band for each state. A row's colour covers the move that ended on it."""
     firsts, stops = runs_of(labels)
@@ -110,19 +115,11 @@ def _regimes(
         # A NaN breaks the line before each run, so no stretch is drawn in a neighbour's colour.
         breaks = np.flatnonzero(~own[drawn])
         line = {
-            "x": np.insert(x[drawn], breaks, np.nan),
+            "x": np.insert(x[drawn], breaks, x[drawn][breaks]),
             "y": np.insert(price[drawn], breaks, np.nan),
         }
-        yield (
-            _SILENT
-            | line
-            | {
-                "name": name,
-                "legendgroup": name,
-                "showlegend": state >= 0,
-                "line": {"color": colour, "width": 1.5},
-            }
-        )
+        label = {"name": name, "legendgroup": name, "showlegend": state >= 0}
+        yield _SILENT | line | label | {"line": {"color": colour, "width": 1.5}}
         runs = labels[firsts] == state
         if state >= 0 and runs.any():
             left, right = x[(firsts[runs] - 1).clip(0)], x[stops[runs] - 1]
@@ -138,21 +135,21 @@ def _regimes(
             }
 
 
-def _probabilities(x: Floats, shares: Floats, colours: tuple[str, ...]) -> Iterator[Trace]:
+def _probabilities(x: Labels, shares: Floats, colours: tuple[str, ...]) -> Iterator[Trace]:
     """Stacked with the most turbulent at the foot. Level stretches need only their ends."""
-    for total, colour in zip(shares[::-1].cumsum(axis=0).round(3), colours[::-1], strict=True):
+    for total, colour in zip(shares[::-1].cumsum(axis=0).round(2), colours[::-1], strict=True):
         turning = np.flatnonzero(np.diff(total, prepend=-1) != 0)
         rows = np.union1d(turning, np.append(turning[1:] - 1, len(x) - 1))
         area = {"mode": "none", "fill": "tonexty", "fillcolor": faded(colour, 0.7), "yaxis": "y3"}
         yield _SILENT | area | {"x": x[rows], "y": total[rows].astype(np.float32)}
 
 
-def _volume(x: Floats, volume: Floats) -> Trace:
+def _volume(x: Labels, volume: Floats) -> Trace:
     area = {"mode": "none", "fill": "tozeroy", "fillcolor": faded(GREY, 0.7), "yaxis": "y2"}
     return _SILENT | area | {"x": x, "y": np.nan_to_num(volume).astype(np.float32)}
 
 
-def _hover(x: Floats, price: Floats, regimes: np.ndarray, study: Study) -> Trace:
+def _hover(x: Labels, price: Floats, regimes: np.ndarray, study: Study) -> Trace:
     date, digits = f"%{{x|{_when(study)}}}", ",.2f" if price.min() >= 10 else ".5~g"
     return {
         "type": "scatter",
@@ -165,11 +162,11 @@ def _hover(x: Floats, price: Floats, regimes: np.ndarray, study: Study) -> Trace
     }
 
 
-def _marks(notices: tuple[Notice, ...], earliest: float) -> Iterator[Trace]:
+def _marks(notices: tuple[Notice, ...], earliest: str) -> Iterator[Trace]:
     x, text = [], []
     for notice in notices:
         spread = notice.dates[:: 1 + len(notice.dates) // _MOST_MARKS]
-        moments = [at for at in milliseconds(pd.DatetimeIndex(spread)) if at >= earliest]
+        moments = [date for date in spread if date >= earliest]
         x += moments
         text += ["<br>".join(map(as_text, wrap(notice.message, 50)))] * len(moments)
     if x:
@@ -177,7 +174,7 @@ def _marks(notices: tuple[Notice, ...], earliest: float) -> Iterator[Trace]:
             "type": "scatter",
             "mode": "markers",
             "name": "Data notice",
-            "x": np.array(x),
+            "x": x,
             "y": np.full(len(x), 0.985),
             "yaxis": "y4",
             "text": text,

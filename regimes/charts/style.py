@@ -1,7 +1,7 @@
 """What all charts share. A figure is a plain Plotly dictionary, which is quick to build."""
 
 import html
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
+Labels = NDArray[np.object_]
 
 # After Okabe and Ito: distinct under colour blindness, and legible on light and dark pages.
 BLUE, SKY, GREEN, AMBER, PURPLE, RED = (
@@ -42,9 +43,10 @@ def as_text(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
-def milliseconds(dates: pd.DatetimeIndex) -> NDArray[np.float64]:
-    """Dates for an axis of type "date": half the size of text, and NaN can break a line."""
-    return np.asarray(dates.to_numpy().astype("datetime64[ms]").astype(np.float64))
+def date_labels(dates: pd.DatetimeIndex) -> Labels:
+    """Dates for an axis. As numbers, Plotly would shift them into the browser's time zone."""
+    unit: Literal["D", "s"] = "D" if dates.is_normalized else "s"
+    return np.datetime_as_string(dates.to_numpy(), unit).astype(object)
 
 
 def figure(traces: list[Trace], height: int = 340, **layout: Any) -> Figure:

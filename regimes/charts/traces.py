@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from regimes.charts.style import Trace, milliseconds, state_colours
+from regimes.charts.style import Trace, date_labels, state_colours
 
 
 def line(
@@ -32,7 +32,7 @@ def state_strips(
     ]
     return {
         "type": "heatmap",
-        "x": milliseconds(dates),
+        "x": date_labels(dates),
         "y": rows,
         "z": np.where(states < 0, np.nan, states).astype(np.float32),
         "zmin": -0.5,

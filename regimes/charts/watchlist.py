@@ -1,6 +1,6 @@
 """A list of symbols over time."""
 
-from regimes.charts.style import RED, Figure, as_text, faded, figure, milliseconds, state_colours
+from regimes.charts.style import RED, Figure, as_text, date_labels, faded, figure, state_colours
 from regimes.charts.traces import dots, line, state_strips
 from regimes.market.watchlist import Watchlist, turbulent_share
 from regimes.words.regimes import rank_names
@@ -31,7 +31,7 @@ def timeline_chart(watchlist: Watchlist, years: float | None, strip_pixels: int 
     return figure(
         [strips, share, *legend],
         total + 80,
-        xaxis={"type": "date", "range": milliseconds(dates[[0, -1]]).tolist()},
+        xaxis={"type": "date", "range": date_labels(dates[[0, -1]]).tolist()},
         yaxis={
             "domain": [0, strip_pixels * len(symbols) / total],
             "type": "category",

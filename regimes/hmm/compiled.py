@@ -45,6 +45,11 @@ def inlined(function: Function) -> Function:
     return cast("Function", compiler(function))
 
 
+def pasted(function: Function) -> Function:
+    """A part with one caller. Compiled alone, it would compile every kernel that it calls again."""
+    return cast("Function", numba.njit(inline="always")(function))
+
+
 @intrinsic
 def _stack_pointer(_typing_context: Any, size: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, Integers, inlined, kernel
+from regimes.hmm.compiled import Floats, Integers, inlined, kernel, pasted
 from regimes.hmm.gaussian import Quadratic, add_moments, condition, fill_moments, log_densities
 from regimes.hmm.observations import Observations
 from regimes.hmm.packing import unpack
@@ -97,7 +97,7 @@ def _update_emissions(
                 covars[k, j, i] = covars[k, i, j]
 
 
-@inlined
+@pasted
 def _step(
     chain: Chain,
     quadratic: Quadratic,

@@ -31,6 +31,7 @@ def settle(page):
 
 def click_first_row(page):
     settle(page)
+    expect(page.get_by_test_id("glide-cell-0-0")).to_be_attached()  # the grid has been drawn
     page.get_by_test_id("stDataFrame").first.click(position={"x": 30, "y": 50}, delay=100)
 
 
@@ -67,6 +68,15 @@ def test_from_the_sample_to_a_downloaded_table_of_an_upload(new_page):
     stranger = new_page()
     stranger.goto(page.url)
     expect(stranger.get_by_text("Drop a price file")).to_be_visible()
+
+
+def test_hover_gives_the_exchange_date_in_any_time_zone(new_page):
+    page = new_page(timezone_id="America/Los_Angeles")
+    page.goto("/?range=1M")
+    expect(page.get_by_text("real clustering of risk")).to_be_visible()
+    plot = page.locator(".js-plotly-plot").first.locator(".nsewdrag").first
+    plot.hover(position={"x": plot.bounding_box()["width"] - 3, "y": 150}, force=True)
+    expect(page.locator(".hovertext", has_text="2,506.85")).to_contain_text("2018-12-31")
 
 
 def test_the_recommended_model_replaces_the_one_in_the_url(page):

@@ -3,7 +3,7 @@ import numpy as np
 import regimes
 from markets import as_prices, damaged, simulate
 from regimes.charts.history import history_chart
-from regimes.charts.style import milliseconds
+from regimes.charts.style import date_labels
 from regimes.charts.thinning import MOST_POINTS, rows_to_draw
 
 
@@ -19,10 +19,10 @@ def test_every_bar_shows_its_own_regime_and_damage_is_marked():
     assert hover_trace(chart)["text"] == expected.tolist()
     assert hover_trace(chart)["y"].max() < frame["price"].max() / 10  # the bad tick is not drawn
 
-    x, by_name = milliseconds(frame.index), {trace.get("name"): trace for trace in chart["data"]}
+    x, by_name = date_labels(frame.index), {trace.get("name"): trace for trace in chart["data"]}
     for name in expected.unique():
-        line = by_name[name]["x"]
-        ends_of_moves = line[1:][np.isfinite(line[1:] + line[:-1])]
+        line = by_name[name]
+        ends_of_moves = line["x"][1:][np.isfinite(np.diff(line["y"]))]
         assert set(ends_of_moves) == set(x[1:][expected[1:] == name])
     assert set(x[[150, 430, 520, 600, 660]]) <= set(by_name["Data notice"]["x"])
 

@@ -1,5 +1,6 @@
 """The top of the Regimes page: the reading, the verdict and the chart."""
 
+import time
 from dataclasses import dataclass
 
 import streamlit as st
@@ -18,6 +19,7 @@ from regimes.ui.widgets import IN_URL, draw
 from regimes.words import regimes as words
 
 _RANGES = {"1D": 1, "1W": 7, "1M": 31, "6M": 183, "1Y": 365, "5Y": 1826, "All": None}
+_SECONDS_TO_DRAW = 0.3
 _INTRADAY_RANGES = ("1D", "1W")
 _VITERBI_HELP = (
     "Colour by the single most likely sequence of regimes, instead of each bar's most probable one."
@@ -96,6 +98,8 @@ def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
     else:
         st.caption(words.HINDSIGHT)
     show_fit_notices(labelling)
+    # After a new fit, what follows would take the browser's time and every core from the chart.
+    market.cached("drawn", lambda: time.sleep(_SECONDS_TO_DRAW))
 
 
 def show_verdict(layout: Layout, market: Market) -> None:

@@ -1,0 +1,97 @@
+"""The estimators, against hmmlearn and jumpmodels."""
+
+from functools import partial
+from statistics import geometric_mean
+
+import numpy as np
+import pandas as pd
+from hmmlearn.hmm import GaussianHMM as PeerHMM
+
+import regimes
+from inputs import best_of_ten, feature_matrix, histories, shared
+from measure import header, main, row, timed
+
+SHAPES = (
+    (500, 1, 2), (500, 4, 3), (1000, 12, 2), (2000, 2, 4), (2000, 8, 5), (5000, 1, 3),
+    (5000, 3, 6), (5000, 12, 6), (20_000, 6, 2), (100_000, 4, 3), (1_000_000, 2, 2),
+)  # fmt: skip
+
+
+def known_model(features: int, states: int) -> regimes.GaussianHMM:
+    """Persistent states that overlap, as those of markets do."""
+    random, model = np.random.default_rng([features, states]), regimes.GaussianHMM(states)
+    roots = np.eye(features) + random.normal(0, 0.4 / features**0.5, (states, features, features))
+    model.startprob_ = np.full(states, 1 / states)
+    model.transmat_ = 0.97 * np.eye(states) + 0.03 / states
+    model.means_ = random.normal(0, 0.8 / features**0.5, (states, features))
+    model.covars_ = roots @ roots.swapaxes(1, 2) * np.geomspace(1, 9, states)[:, None, None]
+    return model
+
+
+def against_best_of_ten(label: str, X: np.ndarray, states: int) -> float:
+    ours = timed(partial(regimes.GaussianHMM(states).fit, X), 7 if len(X) < 100_000 else 2)
+    peer = timed(partial(best_of_ten, X, states))
+    return row(label, ours, peer, f"log-likelihood {ours.result.score(X) - peer.result:+.1f}")
+
+
+def real() -> None:
+    header("Gaussian fit, last 5,000 rows", "hmmlearn, best of 10")
+    ratios = [
+        against_best_of_ten(name, feature_matrix(prices)[-5000:], 3)
+        for name, prices in histories().items()
+    ]
+    print(f"| Geometric mean | | | {geometric_mean(ratios):.0f}× | | |")
+
+
+def shapes() -> None:
+    header("Gaussian fit, rows × features × states", "hmmlearn, best of 10")
+    for rows, features, states in SHAPES:
+        X = known_model(features, states).sample(rows)[0]
+        against_best_of_ten(f"{rows:,} × {features} × {states}", X, states)
+
+
+def inference() -> None:
+    header("1,000,000 rows × 4 × 3", "hmmlearn's faster mode")
+    model = known_model(4, 3)
+    X = model.sample(1_000_000)[0]
+    peers = [PeerHMM(3, "full", implementation=mode) for mode in ("log", "scaling")]
+    for peer in peers:
+        for name in ("startprob_", "transmat_", "means_", "covars_"):
+            setattr(peer, name, getattr(model, name))
+    for method in ("score", "predict", "predict_proba"):
+        ours = timed(partial(getattr(model, method), X), 5)._replace(result=None)
+        theirs = [
+            timed(partial(getattr(peer, method), X), 3)._replace(result=None) for peer in peers
+        ]
+        row(f"`{method}`", ours, min(theirs))
+
+
+def student() -> None:
+    header("Student-t fit", "hmmlearn's Gaussian best of 10")
+    dax = pd.read_csv(shared("reference/dax-returns.csv")).iloc[:, -1:].dropna().to_numpy()
+    for label, X in (("DAX returns", dax), ("S&P sample", feature_matrix(regimes.sample_prices()))):
+        ours = timed(partial(regimes.StudentHMM(3).fit, X), 5)
+        row(
+            label,
+            ours,
+            timed(partial(best_of_ten, X)),
+            f"log-likelihood {ours.result.score(X):,.1f}",
+        )
+
+
+def jump() -> None:
+    from jumpmodels.jump import JumpModel
+
+    header("Jump fit, 3,000 rows, penalty 50", "jumpmodels")
+    for name, prices in histories().items():
+        X = feature_matrix(prices)[-3000:]
+        X = (X - X.mean(axis=0)) / X.std(axis=0)
+        for states in (2, 3):
+            ours = timed(partial(regimes.JumpModel(states, 50.0).fit, X), 7)
+            peer = timed(partial(JumpModel(states, 50.0, random_state=0).fit, X))
+            cost = f"objective {ours.result.objective_ - peer.result.val_:+z.2f}"
+            row(f"{name}, {states} states", ours, peer, cost)
+
+
+if __name__ == "__main__":
+    main(real, shapes, inference, student, jump)
