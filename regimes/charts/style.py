@@ -46,7 +46,7 @@ def as_text(text: object) -> str:
 def date_labels(dates: pd.DatetimeIndex) -> Labels:
     """Dates for an axis. As numbers, Plotly would shift them into the browser's time zone."""
     unit: Literal["D", "s"] = "D" if dates.is_normalized else "s"
-    return np.datetime_as_string(dates.to_numpy(), unit).astype(object)
+    return np.array(np.datetime_as_string(dates.to_numpy(), unit), object)
 
 
 def figure(traces: list[Trace], height: int = 340, **layout: Any) -> Figure:

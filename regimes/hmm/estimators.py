@@ -17,7 +17,8 @@ from regimes.errors import InputError
 from regimes.hmm.compiled import Floats, Integers, as_floats
 from regimes.hmm.em import Recipe, fit_hmm
 from regimes.hmm.inference import stationary
-from regimes.hmm.jump import DEFAULT_PENALTY, Jump, JumpRecipe, fit_jump
+from regimes.hmm.jump import DEFAULT_PENALTY, Jump
+from regimes.hmm.jump_search import JumpRecipe, fit_jump
 from regimes.hmm.model import HiddenMarkov
 from regimes.hmm.observations import check_shape, sequence_edges
 from regimes.hmm.outcome import Fit, Stop

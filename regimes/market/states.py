@@ -14,7 +14,8 @@ import numpy as np
 from regimes.errors import InputError, Notice
 from regimes.hmm.compiled import Flags, Floats, Integers
 from regimes.hmm.em import Recipe, fit_hmm
-from regimes.hmm.jump import Jump, JumpRecipe, fit_jump
+from regimes.hmm.jump import Jump
+from regimes.hmm.jump_search import JumpRecipe, fit_jump
 from regimes.hmm.model import HiddenMarkov
 from regimes.hmm.outcome import Fit, Stop
 from regimes.market.returns import ReturnLaws, fit_return_laws

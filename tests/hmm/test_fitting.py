@@ -186,3 +186,12 @@ def test_textbook_likelihood_on_shanghai(shared_data):
     rows = pd.concat([logs.diff(5), logs.diff(20)], axis=1).loc["2005-06-02":].to_numpy()
     assert len(rows) == 2980
     assert GaussianHMM().fit(rows).score(rows) >= 10_754.5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_jump_search_finds_one_brief_crisis_among_milder_shifts(seed):
+    random = np.random.default_rng(0)
+    X = random.standard_normal((3000, 2)) + np.repeat([0, 0.4] * 5, 300)[:, None]
+    X[1500:1516] -= 9
+    labels = JumpModel(2, 50.0, random_state=seed).fit(X).labels_
+    assert np.flatnonzero(labels == 0).tolist() == list(range(1500, 1516))

@@ -1,0 +1,197 @@
+"""Fitting a jump model by coordinate descent, which has very many local optima.
+
+Random starts descend on a coarse copy of the rows. The leaders are shaken: their centres are
+nudged, or one moves to a stretch that they fit badly. The best go on with all rows.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from regimes.errors import InputError
+from regimes.hmm.compiled import Floats, Integers, as_floats, kernel
+from regimes.hmm.inference import transition_counts
+from regimes.hmm.jump import DEFAULT_PENALTY, Jump, fill_closeness, switch_weights
+from regimes.hmm.observations import check_shape, sequence_edges, standardise
+from regimes.hmm.outcome import Fit, Stop
+from regimes.hmm.recursions import log_lattice, trace_back
+from regimes.hmm.starts import spread_centres
+from regimes.threads import free_cores, split_work
+
+_SMALLEST_PENALTY = 0.1
+_STARTS_A_STATE = 16
+_STRETCHES = (4, 16, 64, 256)
+
+
+@dataclass(frozen=True)
+class JumpRecipe:
+    """The jump model to fit, and how hard to search for it."""
+
+    n_states: int = 2
+    penalty: float = DEFAULT_PENALTY
+    n_starts: int | None = None
+    max_steps: int = 100
+    min_rows: float = 0.0  # the penalty is halved until some start gives every state this many
+    seed: int = 0
+
+
+@kernel
+def _descend(
+    columns: Floats,
+    totals: Floats,
+    edges: Integers,
+    moves: Floats,
+    chosen: Integers,
+    all_centres: Floats,
+    all_sizes: Floats,
+    traces: Floats,
+) -> None:
+    """For each chosen start, alternate the best path and the best centres until neither changes.
+
+    `totals` holds the running sums of each feature, then the running counts of its values.
+    """
+    n, (d, n_rows) = len(moves), columns.shape
+    closeness, arriving, free_start = np.empty((n, n_rows)), np.empty((n, n_rows)), np.zeros(n)
+    path = np.empty(n_rows, np.int64)
+    for start in chosen:
+        centres, sizes, trace = all_centres[start], all_sizes[start], traces[start]
+        for step in range(len(trace)):
+            fill_closeness(columns, centres, closeness)
+            log_lattice(free_start, moves, closeness, edges, True, arriving)
+            trace[step] = -trace_back(moves, closeness, edges, arriving, path)
+            if step and trace[step] >= trace[step - 1] - 1e-9:
+                break
+            sums, first = np.zeros((n, 2 * d + 1)), 0
+            for t in range(1, n_rows + 1):
+                if t == n_rows or path[t] != path[first]:
+                    for i in range(2 * d):
+                        sums[path[first], i] += totals[i, t] - totals[i, first]
+                    sums[path[first], -1] += t - first
+                    first = t
+            for k in range(n):
+                sizes[k] = sums[k, -1]
+                for i in range(d):
+                    if sums[k, d + i] and step < len(trace) - 1:
+                        centres[k, i] = sums[k, i] / sums[k, d + i]
+
+
+class _Descents(NamedTuple):
+    """A row per start. An objective is NaN if a state has too few rows."""
+
+    centres: Floats
+    sizes: Floats
+    traces: Floats
+    objectives: Floats
+
+    def leaders(self, count: int) -> Floats:
+        """The centres of the best distinct optima, then of those that lack rows."""
+        firsts = np.unique(self.objectives.round(6), return_index=True)[1]
+        return self.centres[firsts[:count]]
+
+    def joined(self, other: "_Descents") -> "_Descents":
+        """With more starts."""
+        return _Descents(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+class _Rows:
+    """Standardised features, on which starts descend."""
+
+    def __init__(self, columns: Floats, edges: Integers, recipe: JumpRecipe) -> None:
+        self.columns, self._edges, self._recipe = as_floats(columns), edges, recipe
+        known = np.isfinite(columns)
+        self._totals = _running(np.vstack([np.where(known, columns, 0.0), known]))
+        self._moves = switch_weights(recipe.n_states, recipe.penalty)
+
+    def descend(self, starts: Floats) -> _Descents:
+        centres, sizes = np.array(starts, order="C"), np.zeros(starts.shape[:2])
+        traces = np.full((len(centres), self._recipe.max_steps), np.nan)
+        data, ways = (self.columns, self._totals, self._edges), min(free_cores(), len(centres))
+        split_work(
+            lambda chosen: _descend(*data, self._moves, chosen, centres, sizes, traces),
+            [np.arange(turn, len(centres), ways) for turn in range(ways)],
+        )
+        enough = sizes.min(axis=1) >= self._recipe.min_rows
+        return _Descents(
+            centres, sizes, traces, np.where(enough, np.fmin.reduce(traces, axis=1), np.nan)
+        )
+
+    def coarse(self) -> "_Rows":
+        """Means of a few rows, which is a faithful copy while regimes last much longer."""
+        recipe, (d, n_rows) = self._recipe, self.columns.shape
+        size = int(max(1, min(math.sqrt(recipe.penalty), n_rows / 200)))
+        means = np.diff(self._totals[:d, ::size], axis=1) / size
+        cheaper = replace(recipe, penalty=recipe.penalty / size, min_rows=recipe.min_rows / size)
+        return _Rows(means, sequence_edges(means.shape[1]), cheaper)
+
+    def seeds(self, count: int, rng: Generator) -> Floats:
+        """Seeds among single rows find brief extremes; among averaged rows, lasting shifts."""
+        d, n_rows = self.columns.shape
+        firsts = rng.integers(n_rows, size=256)
+        stops = np.minimum(firsts + 4 ** rng.integers(3, size=256), n_rows)
+        sample = (self._totals[:d, stops] - self._totals[:d, firsts]) / (stops - firsts)
+        return spread_centres(sample.T, (count, self._recipe.n_states), rng)
+
+    def relocated(self, centres: Floats) -> Floats:
+        """Each centre in turn, moved to the stretch of each length that lies farthest from all."""
+        (n, d), starts = centres.shape, []
+        for length in (length for length in _STRETCHES if length < self.columns.shape[1]):
+            means = np.diff(self._totals[:d, ::length], axis=1) / length
+            farthest = ((means - centres[:, :, None]) ** 2).sum(axis=1).min(axis=0).argmax()
+            starts.append(np.where(np.eye(n, dtype=bool)[:, :, None], means[:, farthest], centres))
+        return np.concatenate(starts)
+
+
+def _running(values: Floats) -> Floats:
+    totals = np.zeros((len(values), values.shape[1] + 1))
+    np.cumsum(values, axis=1, out=totals[:, 1:])
+    return totals
+
+
+def _search(rows: _Rows, recipe: JumpRecipe, warm: Floats) -> _Descents:
+    count = _STARTS_A_STATE * recipe.n_states if recipe.n_starts is None else recipe.n_starts
+    if not count:
+        return rows.descend(warm)
+    rng, coarse, few = np.random.default_rng(recipe.seed), rows.coarse(), max(2, count // 8)
+    rough = coarse.descend(coarse.seeds(count, rng))
+
+    def nudged(leaders: Floats, trials: int, deviation: float) -> Floats:
+        shape = (trials, *leaders.shape[1:])
+        return np.resize(leaders, shape) + rng.normal(0, deviation, shape)
+
+    shaken = [rows.relocated(rough.leaders(1)[0]), nudged(rough.leaders(2), 2 * few, 0.4)]
+    rough = rough.joined(coarse.descend(np.concatenate(shaken)))
+    found = rows.descend(np.concatenate([warm, rough.leaders(few + 2)]))
+    for leaders, deviation in ((2, 0.2), (1, 0.1)):
+        found = found.joined(rows.descend(nudged(found.leaders(leaders), few + 2, deviation)))
+    return found
+
+
+def fit_jump(
+    columns: Floats, recipe: JumpRecipe, edges: Integers | None = None, warm: Sequence[Jump] = ()
+) -> Fit[Jump]:
+    """Fit (features, rows) values, in which NaN means missing. `warm` models join the starts."""
+    n, (d, n_rows) = recipe.n_states, columns.shape
+    check_shape(n, d, n_rows)
+    if not 0.0 <= recipe.penalty < math.inf:
+        raise InputError("The jump penalty must be a number of zero or more.")
+    scaled, centre, scale = standardise(columns)
+    bounds = sequence_edges(n_rows) if edges is None else edges
+    known = (np.reshape([model.means for model in warm], (-1, n, d)) - centre) / scale
+    found = _search(_Rows(scaled, bounds, recipe), recipe, known)
+    if np.isnan(found.objectives).all():
+        if recipe.penalty < _SMALLEST_PENALTY:
+            raise InputError(f"The data cannot fill {n} states. Use fewer states or more rows.")
+        return fit_jump(columns, replace(recipe, penalty=recipe.penalty / 2), edges, warm)
+
+    best = int(np.nanargmin(found.objectives))
+    means = np.where(found.sizes[best, :, None] > 0, centre + scale * found.centres[best], np.nan)
+    model = Jump(means, scale, recipe.penalty, np.eye(n))
+    counts = transition_counts(model.best_path(columns, bounds)[0], n, bounds) + 0.2 / n**2
+    trace = found.traces[best][np.isfinite(found.traces[best])]
+    stop = Stop.CONVERGED if len(trace) < recipe.max_steps else Stop.STEP_LIMIT
+    model = replace(model, transitions=counts / counts.sum(axis=1, keepdims=True))
+    return Fit(model, stop, trace, found.objectives)
