@@ -17,7 +17,7 @@ from regimes.learn.wording import listed
 
 #: A column with no more values than this can be read as a set of labels.
 FEW_VALUES = 20
-_LARGEST = 1e150  # its square is still a number
+_LARGEST = 1e150  # its square is still a number, and so is that of its inverse
 _MOSTLY = 0.9
 
 
@@ -74,7 +74,8 @@ def as_numbers(column: pd.Series) -> Floats:
     else:
         cells = _cells(column)
         values = NumberReader([cells], ",", None).read(cells)
-    return np.where(np.abs(values) < _LARGEST, values, np.nan)
+    size = np.abs(values)
+    return np.where(size < _LARGEST, np.where(size < 1 / _LARGEST, 0.0, values), np.nan)
 
 
 def stray_cells(column: pd.Series, values: Floats) -> int:

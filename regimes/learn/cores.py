@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from regimes.threads import Item, Progress, Result, map_on_cores
@@ -15,10 +14,10 @@ from regimes.threads import Item, Progress, Result, map_on_cores
 def while_fitting() -> Iterator[None]:
     """One thread inside BLAS, whose threads would only wait on ours and on each other.
 
-    Warnings of slow convergence are dropped, since a model's own remarks say so.
+    scikit-learn's warnings are dropped: what matters of them is in a model's own remarks.
     """
     with warnings.catch_warnings(), _libraries().limit(limits=1, user_api="blas"):
-        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", module="sklearn")
         yield
 
 

@@ -22,9 +22,8 @@ class Verdict:
 
     ranking: tuple[str, ...]
     leader: str  # the best that is not a baseline
-    baseline: str  # the better one
     p_values: dict[str, float]
-    beats_baseline: bool
+    beats_baseline: bool  # or both, if there are two
     message: str
 
 
@@ -47,29 +46,28 @@ def judge(task: Task, trials: dict[str, Trial], metric: str) -> Verdict:
     """`metric` is "accuracy", "balanced_accuracy" or "rmse"."""
     gains = {key: _gains(task, trial, metric) for key, trial in trials.items() if trial.answers}
     ranking = tuple(sorted(gains, key=lambda key: -round(gains[key].mean(), 12)))
-    baseline = next(key for key in ranking if key in BASELINES)
-    leader = next((key for key in ranking if key not in BASELINES), baseline)
+    leader = next((key for key in ranking if key not in BASELINES), BASELINE)
     by_fold = task.validation if len(task.validation.folds) > 1 else None
     p_values = {k: p_value(gains[leader] - gains[k], by_fold) for k in ranking if k != leader}
-    ahead = gains[leader].mean() > gains[baseline].mean()
-    beats_baseline = bool(ahead and p_values[baseline] < LEVEL)
+    beaten = {key for key in ranking[ranking.index(leader) + 1 :] if p_values[key] < LEVEL}
+    unbeaten = [key for key in ranking if key in BASELINES and key not in beaten]
 
     name, rivals = trials[leader].name, [key for key in p_values if key not in BASELINES]
-    close = [trials[key].name for key in rivals if p_values[key] >= LEVEL]
-    plain = "“" + trials[baseline].name.removeprefix("Baseline: ") + "”"
-    if leader == baseline:
-        message = "No model could run. Each row says why."
-    elif not beats_baseline:
-        message = f"No model is clearly better than the baseline, {plain}."
+    close = [trials[key].name for key in rivals if key not in beaten]
+    if leader == BASELINE:
+        message = "No model ran. Choose some, or see their rows for the reason."
+    elif unbeaten:
+        names = (f"“{trials[key].name.removeprefix('Baseline: ')}”" for key in unbeaten)
+        message = f"No model is clearly better than the baseline of {' or '.join(names)}."
     elif close:
         message = (
             f"{name} leads and beats the baseline, but its lead over {listed(close, 4)} "
             "could be chance."
         )
     else:
-        others = "every other model" if rivals else f"the baseline, {plain}"
+        others = "every other model" if rivals else "the baseline"
         message = f"{name} is really ahead of {others}."
-    return Verdict(ranking, leader, baseline, p_values, beats_baseline, message)
+    return Verdict(ranking, leader, p_values, not unbeaten, message)
 
 
 def _gains(task: Task, trial: Trial, metric: str) -> Floats:

@@ -77,11 +77,13 @@ def prepare(
         target = without_small_classes(target, pd.factorize(twins)[0])
     rows, y = usable(target)
     names = [feature.name for feature in features]
-    notices = seen.notices(names) + target.notices
+    notices = seen.notices(names if times is None else [*names, str(time)]) + target.notices
 
     if times is not None:
         gap = likely_gap(names, y, times[rows]) if choices.gap is None else choices.gap
         validation = chronological_folds(y, times[rows], gap, plan)
+        if time != ROW_ORDER:
+            validation = replace(validation, description=f"{validation.description} of {time}")
     elif test is None:
         subjects = (f for f in seen.features.values() if names_subjects(f))
         groups, subject = with_subjects(

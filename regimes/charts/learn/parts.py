@@ -43,7 +43,7 @@ def class_marker(code: int, size: float) -> dict[str, Any]:
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, "zeroline": False, "automargin": True, **more}
+    return {"title": {"text": title}, "zeroline": False, **more}
 
 
 def named_axis(names: Iterable[object], title: str = "", **more: Any) -> dict[str, Any]:
@@ -93,20 +93,20 @@ def matrix_chart(
     )
 
 
-def bar_chart(values: pd.Series, colours: str | list[str], title: str = "") -> Figure:
+def bar_chart(values: pd.Series) -> Figure:
     """A named bar for each value, the first on top."""
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": values.to_numpy(),
         "y": np.arange(len(values)),
-        "marker": {"color": colours},
+        "marker": {"color": [BLUE if value > 0 else RED for value in values]},
         "hovertext": [f"{label(name, 60)}: {value:.2f}" for name, value in values.items()],
         "hoverinfo": "text",
     }
     return figure(
         [bars],
         70 + 22 * len(values),
-        xaxis=axis(title, fixedrange=True),
+        xaxis={"fixedrange": True},
         yaxis=named_axis(values.index, autorange="reversed"),
     )

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.stats import chi2
 
 from regimes.charts.learn.parts import axis, bar_chart, class_colour, class_marker, label
-from regimes.charts.style import BLUE, RED, Figure, Trace, faded, figure
+from regimes.charts.style import Figure, Trace, faded, figure
 from regimes.charts.traces import line
 from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.fitting import sample_rows
@@ -57,19 +57,21 @@ def cloud_chart(cloud: Cloud) -> Figure:
         f"{letter}axis": axis(title) for letter, title in zip("xyz", cloud.titles, strict=False)
     }
     if n_axes == 3:
-        view = {"aspectmode": "cube", "camera": {"eye": {"x": 1.5, "y": 1.5, "z": 1.0}}}
-        return figure(traces, _HEIGHT + 60, scene=axes | view, showlegend=True)
+        camera = {"eye": {"x": 1.45, "y": 1.45, "z": 0.7}, "center": {"z": -0.2}}
+        axes = {"scene": axes | {"aspectmode": "cube", "camera": camera}}
     if n_axes == 1:
         axes["xaxis"]["anchor"] = "y2"
         axes["yaxis"] = axis("Density", domain=[0.24, 1], showticklabels=False, showgrid=False)
         axes["yaxis2"] = {"domain": [0, 0.22], "visible": False}
-    return figure(traces, _HEIGHT, hovermode="closest", showlegend=True, **axes)
+    chart = figure(traces, _HEIGHT, hovermode="closest", showlegend=True, **axes)
+    chart["layout"]["legend"]["itemsizing"] = "constant"
+    return chart
 
 
 def drivers_chart(loadings: pd.Series) -> Figure:
     """The columns that correlate most with one axis."""
     strongest = loadings.loc[loadings.abs().nlargest(_COLUMNS_PER_AXIS).index]
-    chart = bar_chart(strongest, [BLUE if value > 0 else RED for value in strongest])
+    chart = bar_chart(strongest)
     chart["layout"]["xaxis"]["range"] = [-1, 1]
     return chart
 

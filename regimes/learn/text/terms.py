@@ -27,7 +27,7 @@ def telling_terms(comparison: Comparison, model: str, count: int = 12) -> dict[s
     """For each class, the terms that speak most for it against its closest rival, with weights.
 
     A naive Bayes weight is largest for rare terms, so terms are ranked by their weight times the
-    root of the number of the class's texts that hold them.
+    logarithm of the number of the class's texts that hold them.
     """
     weights = _weights(comparison, model)
     data, y = comparison.task.training
@@ -36,7 +36,7 @@ def telling_terms(comparison: Comparison, model: str, count: int = 12) -> dict[s
     telling = {}
     for code, name in enumerate(comparison.task.classes):
         lead = np.where(weights[code] == first, first - second, 0.0)
-        strength = lead * np.sqrt(present.T @ (y == code))
+        strength = lead * np.log1p(present.T @ (y == code))
         best = np.argsort(-strength, kind="stable")[: min(count, np.count_nonzero(strength))]
         telling[name] = pd.Series(lead[best], _spelled(comparison, best))
     return telling

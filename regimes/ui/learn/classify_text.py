@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from regimes.charts.learn.parts import bar_chart, class_colour
+from regimes.charts.learn.parts import bar_chart
 from regimes.data.tables import read_text
 from regimes.errors import InputError
 from regimes.learn.comparison import Comparison
@@ -120,18 +120,14 @@ def _show_sentence(comparison: Comparison, table: NamedTable) -> None:
     if not sentence.strip():
         note("The text is empty. Type a sentence and press Enter to see each model's answer.")
         return
-    readings, classes = (
-        derived("text_read", comparison, read_sentence, sentence),
-        comparison.task.classes,
-    )
+    readings = derived("text_read", comparison, read_sentence, sentence)
     for cell, model in in_grid([key for key in TEXT_MODELS if key in readings], 4):
         reading = readings[model]
         with cell, st.container(border=True, gap="xsmall"):
             st.caption(TEXT_MODELS[model].name)
             sure = "" if reading.probability is None else f" ({chance(reading.probability)})"
             st.text(f"{reading.label}{sure}, ahead of {reading.runner_up}")
-            sides = (reading.label if push > 0 else reading.runner_up for push in reading.terms)
-            chart = bar_chart(reading.terms, [class_colour(classes.index(side)) for side in sides])
+            chart = bar_chart(reading.terms)
             draw(chart, "The terms behind the answer", f"text_reading_{model}")
     st.caption("A bar to the right speaks for the answer, and one to the left for the runner-up.")
 
@@ -150,7 +146,7 @@ def _show_terms(comparison: Comparison) -> None:
         with cell:
             st.text(name)
             code = classes.index(name)
-            draw(bar_chart(terms[name], class_colour(code)), "Telling terms", f"text_terms_{code}")
+            draw(bar_chart(terms[name]), "Telling terms", f"text_terms_{code}")
 
 
 def _score_file(comparison: Comparison, text: str) -> None:

@@ -14,7 +14,7 @@ from regimes.charts.learn.projection import (
 from regimes.learn.models import BASELINE, SAME_AS_TODAY
 from regimes.learn.projection import Axes, Projection, project_task
 from regimes.ui.learn.files import KEPT
-from regimes.ui.learn.results import METRICS, in_grid, show_notices, show_verdict
+from regimes.ui.learn.results import in_a_sentence, in_grid, show_notices, show_verdict
 from regimes.ui.learn.source import Subject
 from regimes.ui.memory import progress_bar, remember
 from regimes.ui.widgets import download_csv, draw
@@ -38,7 +38,7 @@ def show_separation(projection: Projection) -> None:
     show_notices(projection.notices)
     comparison = projection.comparison
     scores = comparison.scores[comparison.metric]
-    measure = METRICS[comparison.metric][0].lower()
+    measure = in_a_sentence(comparison.metric)
     finding = "The classes differ, but overlap" if projection.differs else "No separation"
     message = (
         f"**{'The classes separate' if projection.separates else finding}.** "

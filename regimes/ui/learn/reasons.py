@@ -77,14 +77,16 @@ def show_differences(comparison: Comparison) -> None:
         st.subheader("Priors", False)
         priors = pd.DataFrame({"Prior": found.priors, "Rows": found.rows}).rename_axis("Class")
         show_figures(priors, "%.4f", "Each class's prior", Rows="%d")
-        for title, table in (("Means", found.means), ("Variances", found.variances)):
-            st.subheader(title, False, help="In the table's own units, with gaps filled.")
-            show_figures(table.T, "%.6g", f"{title} of each class")
     with right:
         st.subheader("Correlations", False)
         name = st.selectbox("Within class", found.correlations, width=300)
         correlations = found.correlations[name]
         draw(matrix_chart(correlations, correlations, "z.2f"), "Correlations within the class")
+    moments = {"Means": found.means, "Variances": found.variances}
+    for cell, title in zip(st.columns(2, gap="medium"), moments, strict=True):
+        with cell:
+            st.subheader(title, False, help="In the table's own units, with gaps filled.")
+            show_figures(moments[title].T, "%.6g", f"{title} of each class")
 
 
 def show_row(comparison: Comparison) -> None:

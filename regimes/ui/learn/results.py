@@ -20,7 +20,7 @@ from regimes.learn.models import Model
 from regimes.learn.settings import ModelSettings
 from regimes.learn.significance import LEVEL
 from regimes.learn.task import Task
-from regimes.learn.wording import counted, p_text
+from regimes.learn.wording import counted, listed, p_text
 from regimes.ui.learn.files import KEPT, NamedTable
 from regimes.ui.memory import progress_bar, remember
 from regimes.ui.widgets import download_csv, draw, heading, note
@@ -115,18 +115,18 @@ def show_leaderboard(comparison: Comparison, leave_out: str) -> None:
             ]
             config[name] = st.column_config.Column(help=meaning)
     board["Seconds"] = [number(seconds) for seconds in scores["seconds"]]
-    if scores["note"].any():
-        board["Note"] = scores["note"]
+    if len(verdict.ranking) < len(scores):
+        board["Why not"] = scores["note"].where(~scores.index.isin(verdict.ranking), "")
     table = pd.DataFrame(board)
     st.dataframe(table, height="content", hide_index=True, column_config=config, alt="Leaderboard")
-    ranked = f"Ranked by {METRICS[comparison.metric][0].replace('A', 'a').replace('B', 'b')}. "
+    ranked = f"Ranked by {in_a_sentence(comparison.metric)}. "
     if len(comparison.task.validation.folds) > 1:
         ranked += "± is the spread over folds. p is from a t-test that allows for their overlap."
     else:
         ranked += "p is from a paired t-test over the test rows."
     st.caption(ranked)
     for message, names in scores[scores["note"] != ""].groupby("note", sort=False)["model"]:
-        note(f"{', '.join(names)}: {message}")
+        note(f"{listed(names)}: {message}")
 
 
 def choose_model(prefix: str, comparison: Comparison) -> str:
@@ -196,6 +196,11 @@ def in_grid(items: Sequence[Item], across: int) -> Iterator[tuple[DeltaGenerator
     """Each item with its cell, row after row, so that a narrow screen keeps their order."""
     for start in range(0, len(items), across):
         yield from zip(st.columns(across), items[start : start + across], strict=False)
+
+
+def in_a_sentence(metric: str) -> str:
+    name = METRICS[metric][0]
+    return name if name.isupper() else name.lower()
 
 
 def _standing(comparison: Comparison, key: str) -> str:

@@ -17,7 +17,7 @@ from regimes.ui.shell import explained
 from regimes.ui.uploads import KeptFile, upload_file
 from regimes.ui.widgets import draw, heading, note
 
-_EXAMPLE = "央行宣布将利率下调0.25个百分点，上海股票市场成交活跃，多家银行的ETF价格明显回升。"
+_EXAMPLE = "央行宣布将利率下调25个基点，上海股票市场随即回升，多家银行的ETF价格明显提高。"
 _SPACED = "A text file with a space between words, such as “市场 今天 上涨”."
 _TAGS = "B begins a word, M is in its middle, E ends it, and S is a word on its own."
 _MOST_TAGS_SHOWN, _LINES_SHOWN = 400, 10

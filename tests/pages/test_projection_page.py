@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+from side_pages import Visit, loans
+
+
+def uploaded(frame):
+    return Visit("Projection", table_source="Upload").upload("Labelled table", frame)
+
+
+def test_the_sample_shows_lda_beside_pca():
+    visit = Visit("Projection")
+    assert "The classes separate" in visit.words
+    lda, pca, *drivers = visit.charts
+    assert lda["layout"]["xaxis"]["title"]["text"] == "LD1: 99.1% of the separation"
+    assert pca["layout"]["xaxis"]["title"]["text"] == "PC1: 73.0% of the variance"
+    assert len(drivers) == 2
+    assert visit.set("button_group", "Points", "Fitted").charts[0] != lda
+
+
+def test_two_classes_give_a_density_and_ten_allow_three_axes():
+    visit = Visit("Projection", table_sample="Breast cancer")
+    assert visit.charts[0]["layout"]["yaxis"]["title"]["text"] == "Density"
+    visit.set("selectbox", "Sample table", "Digits").set("button_group", "Axes", 3)
+    assert visit.charts[0]["data"][0]["type"] == "scatter3d"
+
+
+def test_noise_is_reported_as_no_separation():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 50))).add_prefix("x")
+    assert "No separation" in uploaded(noise.assign(label=["a", "b"] * 30)).words
+
+
+def test_an_untidy_upload_needs_no_setting_and_a_bad_target_is_explained():
+    visit = uploaded(loans())
+    assert "Predicting grade (3 classes) from 3 columns in 120 rows" in visit.words
+    assert "Identifiers, set aside: loan_id" in visit.words
+    assert "too many to be classes" in visit.set("selectbox", "Target", "income").words
+    assert not visit.charts
+
+
+def test_no_file_and_an_empty_file():
+    assert "Drop a table" in Visit("Projection", table_source="Upload").words
+    assert "is empty" in uploaded("").words
+
+
+def test_a_doubtful_decimal_mark_is_asked_for():
+    visit = uploaded(
+        "x;label\n" + "".join(f"{1 + k % 2},{k + 100};{'ab'[k % 2]}\n" for k in range(16))
+    )
+    assert "decimal mark" in visit.words
+    assert "The classes separate" in visit.set("selectbox", "Decimal mark", ",").words
+
+
+def test_regimes_are_described_on_chronological_folds():
+    visit = Visit("Projection", table_source="Regimes")
+    assert "describes them and does not forecast" in visit.words
+    assert "chronological folds, with a gap of 20 steps" in visit.words
