@@ -90,8 +90,8 @@ def train(
     used = enough & (np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1) > 1e-10)
     if not used.any():
         raise InputError(
-            "The price moves by the same amount on every bar, so it has no regimes. "
-            "Check the price column."
+            "These features never change over this history, so they show no regimes. "
+            "Check the price column, or choose other features."
         )
     columns = columns[used]
     models: list[Any] = [states.model for states in warm if (states.used == used).all()]

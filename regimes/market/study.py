@@ -52,6 +52,10 @@ def require_rows(prices: Prices, bars: Bars, needed: int, purpose: str) -> None:
     price = prices.frame["price"].to_numpy()
     if len(price) > 1 and np.ptp(price) == 0:
         raise InputError("The price never changes, so it has no regimes. Check the price column.")
+    if len(price) > 2 and np.ptp(np.diff(np.log(price))) < 1e-10:
+        raise InputError(
+            "The price changes at one fixed rate, so it has no regimes. Check the price column."
+        )
     if len(bars.dates) < needed:
         moving = " on which the price moves" if len(bars.dates) < len(price) else ""
         raise InputError(

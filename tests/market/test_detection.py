@@ -138,6 +138,7 @@ def test_scarce_volume_falls_back_to_returns_and_says_so(sp500):
         (simulate(60), {}, "at least 140 rows"),
         (simulate(300), {"states": 6}, "fewer states"),
         (simulate(500).assign(price=7.0), {}, "never changes"),
+        (simulate(500).assign(price=1.001 ** np.arange(500)), {}, "one fixed rate"),
         (simulate(500), {"states": 7}, "from 2 to 6"),
         (simulate(500), {"start": "01/02/2001"}, "YYYY-MM-DD"),
         (simulate(500), {"start": "2030-01-01"}, "choose dates within it"),
