@@ -1,4 +1,4 @@
-"""A frame's columns as labels, numbers or moments, whatever types they came in."""
+"""A frame's columns as text, numbers or moments, whatever types they came in."""
 
 import re
 
@@ -51,12 +51,6 @@ def as_text(column: pd.Series) -> pd.Series:
     """Trimmed text, missing where a cell is empty."""
     text = column.astype("str").str.strip()
     return text.mask(text == "")
-
-
-def as_labels(column: pd.Series) -> pd.Series:
-    """As `as_text`, with 1 and 1.0 as one label, since a gap turns whole numbers into floats."""
-    text = as_text(column)
-    return text.str.removesuffix(".0") if column.dtype.kind == "f" else text
 
 
 def as_arrow(column: pd.Series) -> pa.Array:

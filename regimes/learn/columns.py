@@ -12,12 +12,12 @@ from regimes.errors import InputError
 from regimes.hmm.compiled import Floats
 from regimes.learn.cells import (
     FEW_VALUES,
-    as_labels,
     as_numbers,
     moments_in,
     numbers_in,
     stray_cells,
 )
+from regimes.learn.labels import find_labels, labels_of
 
 _IDENTIFIER_NAME = re.compile(
     r"\b(?:id|uuid|guid)$|^id\b|^(?:subject|patient|participant)$|编号|序号|編號|代码|番号"
@@ -54,8 +54,7 @@ class Feature:
     def read(self, column: pd.Series) -> Floats:
         """The same column of another table. A category that is new there becomes -1."""
         if self.levels is not None:
-            labels = as_labels(column)
-            return np.where(labels.isna(), np.nan, self.levels.get_indexer(labels))
+            return find_labels(column, self.levels)
         values = as_numbers(column)
         if stray_cells(column, values) > np.isfinite(values).sum():
             raise InputError(
@@ -73,9 +72,9 @@ def feature_of(column: pd.Series) -> Feature:
     values = numbers_in(column)
     # The few values of a column such as store_id are names, not amounts.
     if values is None or (_IDENTIFIER_NAME.search(words) and column.nunique() <= FEW_VALUES):
-        codes, levels = pd.factorize(as_labels(column), sort=True)
-        flaw = _flaw_of_labels(words, pd.Index(levels), int((codes >= 0).sum()), len(codes))
-        return Feature(name, np.where(codes < 0, np.nan, codes), pd.Index(levels), flaw)
+        codes, levels, _ = labels_of(column)
+        flaw = _flaw_of_labels(words, levels, int((codes >= 0).sum()), len(codes))
+        return Feature(name, codes, levels, flaw)
     return Feature(name, values, None, _flaw_of_numbers(words, values), stray_cells(column, values))
 
 

@@ -5,7 +5,7 @@ from enum import Enum, auto
 import numpy as np
 from scipy.stats import rankdata
 
-from regimes.hmm.compiled import Flags, Floats
+from regimes.hmm.compiled import Flags, Floats, Integers
 from regimes.learn.cells import FEW_VALUES
 from regimes.learn.columns import Feature
 
@@ -27,7 +27,25 @@ def find_leaks(features: list[Feature], target: Floats, continuous: bool) -> dic
     rows = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(target)))[:_MOST_ROWS]
     judge = _against_numbers if continuous else _against_classes
     verdicts = {f.name: judge(f.values[rows], f.levels is not None, target[rows]) for f in features}
+    if not continuous:
+        verdicts |= dict.fromkeys(_spelled_out(features, rows, target[rows]), Leak.COPY)
     return {name: leak for name, leak in verdicts.items() if leak}
+
+
+def _spelled_out(features: list[Feature], rows: Integers, target: Floats) -> list[str]:
+    """A dummy or a probability for each class, or for all but one: the target, taken together."""
+    classes, stands_for = target.astype(np.int64), {}
+    sizes = np.bincount(classes)
+    for feature in features:
+        values = feature.values[rows]
+        if not ((values >= 0) & (values <= 1)).all() or (values > 0.5).sum() < _LEAST_EVIDENCE:
+            continue
+        above = np.bincount(classes[values > 0.5], minlength=len(sizes))
+        best = above.argmax()
+        if sizes[best] + above.sum() - 2 * above[best] <= _SLIPS_ALLOWED * sizes[best]:
+            stands_for[feature.name] = best
+    covered = len(set(stands_for.values()))
+    return list(stands_for) if covered >= max(np.count_nonzero(sizes) - 1, 2) else []
 
 
 def _against_classes(values: Floats, categorical: bool, target: Floats) -> Leak | None:

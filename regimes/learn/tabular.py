@@ -14,6 +14,7 @@ from regimes.learn.chronology import AUTOMATIC, ROW_ORDER, likely_gap
 from regimes.learn.columns import Feature, Flaw, names_subjects
 from regimes.learn.encoding import TableEncoder
 from regimes.learn.folds import Plan, chronological_folds, separate_test, shuffled_folds
+from regimes.learn.labels import find_labels
 from regimes.learn.survey import Survey
 from regimes.learn.target import Target, without_small_classes
 from regimes.learn.task import Task, usable
@@ -143,7 +144,7 @@ def _today(
     if name is None or not target.classes:
         return None
     require_columns(frame, [name])
-    present = Feature(name, np.empty(0), pd.Index(target.classes)).read(frame[name])
+    present = find_labels(frame[name], pd.Index(target.classes))
     if not (present >= 0).any():
         raise InputError(f"{name} must hold the classes {listed(target.classes)}. Choose another.")
     return np.nan_to_num(present[rows], nan=-1).astype(np.int64)

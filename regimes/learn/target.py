@@ -8,7 +8,8 @@ import pandas as pd
 from regimes.data.vocabulary import fold
 from regimes.errors import InputError, Notice
 from regimes.hmm.compiled import Floats, Integers
-from regimes.learn.cells import FEW_VALUES, as_labels, as_numbers, numbers_in
+from regimes.learn.cells import FEW_VALUES, as_numbers, numbers_in
+from regimes.learn.labels import as_labels, find_labels, labels_of
 from regimes.learn.wording import counted, listed
 
 MOST_CLASSES = 100
@@ -37,11 +38,10 @@ class Target:
             values = as_numbers(column)
             notices = _unlabelled(np.isnan(values).sum(), self.name, "test row")
         else:
-            labels = as_labels(column)
-            codes = pd.Index(self.classes).get_indexer(labels)
+            codes = find_labels(column, pd.Index(self.classes))
             values = np.where(codes < 0, np.nan, codes)
-            notices = _unlabelled(labels.isna().sum(), self.name, "test row")
-            if len(new := labels[codes < 0].dropna()):
+            notices = _unlabelled(np.isnan(codes).sum(), self.name, "test row")
+            if len(new := as_labels(column[codes < 0])):
                 message = (
                     f"Set aside {counted(len(new), 'test row')} of classes that no model was "
                     f"trained on: {listed(new.unique())}."
@@ -94,19 +94,19 @@ def numbers_of(column: pd.Series) -> Target:
 
 
 def classes_of(column: pd.Series) -> Target:
-    """Classes in their own order, if they have one, and otherwise by name."""
-    name = str(column.name)
-    ordered = column.dtype.kind in "iuf" or getattr(column.dtype, "ordered", False)
-    codes, distinct = pd.factorize(column if ordered else as_labels(column), sort=True)
-    classes = tuple(as_labels(pd.Series(distinct)))
+    name, (codes, levels, respelled) = str(column.name), labels_of(column)
+    classes = tuple(levels)
     if len(classes) < 2:
         found = f"only one class, {listed(classes)}" if classes else "no labels"
         raise InputError(
             f"{name} has {found}, and at least two classes are needed. "
             "Choose another column, or add rows of another class."
         )
-    notices = _unlabelled(np.sum(codes < 0), name)
-    return Target(name, np.where(codes < 0, np.nan, codes), classes, notices)
+    notices = _unlabelled(np.isnan(codes).sum(), name)
+    if respelled:
+        readings = listed(f"“{rare}” as “{usual}”" for rare, usual in respelled)
+        notices += (Notice("respelled", f"Labels read as one class: {readings}."),)
+    return Target(name, codes, classes, notices)
 
 
 def without_small_classes(target: Target, twins: Integers, fewest: int | None = None) -> Target:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -51,7 +51,7 @@ def try_models(
         y, actual = (task.y[rows] for rows in folds[number])
         encoder = task.encoder(train)
 
-        @cache
+        @lru_cache(maxsize=1)  # a text's views are large, and each serves one model
         def encoded(view: str) -> tuple[Any, Any]:
             return encoder.encode(train, view), encoder.encode(test, view)
 

@@ -73,6 +73,13 @@ def test_a_copy_of_the_target_is_set_aside_unless_chosen(table, random, leak):
     assert "tell" in said(insisted, "leak")
 
 
+@pytest.mark.parametrize("doubt", [0, 0.3], ids=["dummies", "probabilities"])
+def test_a_column_for_each_class_is_a_leak(iris, random, doubt):
+    spelled = (pd.get_dummies(iris["species"]) - doubt * random.random((150, 3))).abs()
+    assert survey(iris.join(spelled), "species").suggested == list(iris)[:4]
+    assert not survey(iris.join(spelled["setosa"]), "species").leaks
+
+
 def test_the_number_that_classes_were_cut_from_is_a_leak(table):
     table["label"] = pd.cut(table["signal"], [-9, 0, 1.5, 9], labels=["low", "mid", "high"])
     assert survey(table, "label").leaks == {"signal": Leak.COPY}
@@ -95,6 +102,14 @@ def test_labels_that_look_missing_are_classes(random):
     task = task_of(Upload("a.csv", "\n".join(["x,label", *rows]).encode()))
     assert task.classes == ("NA", "None", "null")
     assert "8 rows" in said(task, "unlabelled")
+
+
+def test_spellings_of_one_label_are_one_class_but_short_codes_keep_their_case(table):
+    table.loc[[0, 2, 4], "label"] = ["DOWN", "down.", "ｄｏｗｎ"]
+    task = task_of(table, test=table[:4].assign(label=["Down", "Up"] * 2))
+    assert (task.classes, task.y.tolist()) == (("down", "up"), [0, 1] * 102)
+    assert "“DOWN” as “down”" in said(task, "respelled")
+    assert task_of(table.assign(label=["Aa", "aa"] * 100)).classes == ("Aa", "aa")
 
 
 def test_a_tiny_class_is_named_and_set_aside(table):

@@ -7,10 +7,10 @@ UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff"
     "\uff66-\uff9f\U00020000-\U000323af"
 )
-_RUN = re.compile(f"[{UNSPACED}]+")
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
 def unspaced_share(text: str) -> float:
     """The share of the letters that belong to such a system."""
-    return sum(map(len, _RUN.findall(text))) / max(len(_LETTER.findall(text)), 1)
+    return sum(map(len, UNSPACED_RUN.findall(text))) / max(len(_LETTER.findall(text)), 1)

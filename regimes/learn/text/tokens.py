@@ -17,7 +17,7 @@ from scipy import sparse
 from regimes.errors import InputError
 from regimes.hmm.compiled import Integers
 from regimes.learn.cells import as_arrow
-from regimes.learn.text.scripts import UNSPACED, unspaced_share
+from regimes.learn.text.scripts import UNSPACED_RUN, unspaced_share
 from regimes.learn.text.segmenter import Segmenter
 from regimes.threads import map_on_cores
 
@@ -31,10 +31,7 @@ LONGEST_NGRAMS = range(2, 4)
 _BITS = 21  # of a code point, so that three fit one integer
 _BYTES_AT_ONCE = 2**21
 _NOT_A_WORD = r"[^\pL\pN\pM]+"
-_has_unspaced = re.compile(f"[{UNSPACED}]").search
-# A short run that stands alone is a word that someone has cut already. In a longer one, nothing
-# shows where words end, so each character counts.
-_UNSPACED_WORD = re.compile(f"(?<![{UNSPACED}])[{UNSPACED}]{{1,4}}(?![{UNSPACED}])|[{UNSPACED}]")
+_LONGEST_WORD = 4
 
 
 class Counts(NamedTuple):
@@ -109,10 +106,8 @@ def _words(texts: pa.Array, segmenter: Segmenter | None) -> tuple[Any, Integers]
     """Each word, and the text that it is from."""
 
     def spaced(text: str) -> str:
-        if not text.isascii() and _has_unspaced(text):
-            text = (
-                " ".join(segmenter.cut(text)) if segmenter else _UNSPACED_WORD.sub(r" \g<0> ", text)
-            )
+        if not text.isascii() and UNSPACED_RUN.search(text):
+            text = " ".join(segmenter.cut(text)) if segmenter else UNSPACED_RUN.sub(_apart, text)
         return unicodedata.normalize("NFKC", text).casefold()
 
     plain = pa.array(map(spaced, texts.to_pylist()), pa.large_string())
@@ -120,6 +115,11 @@ def _words(texts: pa.Array, segmenter: Segmenter | None) -> tuple[Any, Integers]
     words, owners = split.flatten(), pc.list_parent_indices(split)
     filled = pc.not_equal(words, "")
     return pd.array(words.filter(filled), "str"), owners.filter(filled).to_numpy()
+
+
+def _apart(run: re.Match[str]) -> str:
+    """A short run is a word that someone has cut already. In a longer one each character counts."""
+    return f" {run[0] if len(run[0]) <= _LONGEST_WORD else ' '.join(run[0])} "
 
 
 def _character_grams(texts: pa.Array, longest: int) -> tuple[Integers, Integers]:
