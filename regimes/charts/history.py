@@ -17,7 +17,7 @@ from regimes.charts.style import (
     figure,
     state_colours,
 )
-from regimes.charts.thinning import rows_to_draw
+from regimes.charts.thinning import prevailing_labels, rows_to_draw
 from regimes.errors import Notice
 from regimes.hmm.compiled import Floats, Integers
 from regimes.market.labelling import Labelling, runs_of
@@ -59,7 +59,7 @@ def history_chart(
     has_volume = bool(np.isfinite(volume).any())
 
     traces = [
-        *_regimes(x, price[rows], labels[rows], names, colours),
+        *_regimes(x, price[rows], prevailing_labels(labels, rows, len(names)), names, colours),
         *_probabilities(ends, shares / (stops - firsts), colours),
         *([_volume(ends, volume)] if has_volume else []),
         _hover(x, price[rows], np.where(present[rows], named, "No regime"), study),

@@ -34,3 +34,15 @@ def rows_to_draw(price: Floats, labels: Integers, worst: int) -> Integers:
         kept.append(runs[np.argsort((firsts - stops)[runs], kind="stable")[:_MOST_EPISODES]])
     runs = np.concatenate(kept)
     return np.unique(np.concatenate([rows, (firsts[runs] - 1).clip(0), stops[runs] - 1]))
+
+
+def prevailing_labels(labels: Integers, rows: Integers, n_states: int) -> Integers:
+    """The commonest label since the drawn row before.
+
+    Extremes are mostly turbulent, so their own labels would paint a calm history red.
+    """
+    since = np.append(0, rows[:-1] + 1)
+    counts = [
+        np.add.reduceat(labels == label, since, dtype=np.int64) for label in range(-1, n_states)
+    ]
+    return np.asarray(np.argmax(counts, axis=0) - 1)

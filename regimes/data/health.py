@@ -42,7 +42,7 @@ def _price_notices(frame: pd.DataFrame, spacing: Spacing) -> Iterator[Notice]:
     if bad.any():
         dates = frame.index[bad]
         message = (
-            f"The price on {_listed(dates, spacing)} is far from its neighbours and looks like "
+            f"On {_listed(dates, spacing)}, the price is far from its neighbours and looks like "
             "an error. It is kept out of the features."
         )
         yield Notice("bad_tick", message, _dates(dates, spacing))

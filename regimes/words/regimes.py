@@ -64,7 +64,8 @@ def reasons(labelling: Labelling) -> str:
 def _driver(driver: Driver) -> str:
     if "depth" in driver.label:
         return f"fall from the 250-bar high ({driver.value**2:.1f} ordinary moves)"
-    return f"{driver.label} ({change(math.expm1(driver.value))})"
+    growth = math.expm1(driver.value)
+    return f"{driver.label} ({percent(growth, 2 if abs(growth) < 0.01 else 1, signed=True)})"
 
 
 def regime_rows(detection: Detection) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import regimes
 from markets import as_prices, damaged, simulate
 from regimes.charts.history import history_chart
 from regimes.charts.style import date_labels
-from regimes.charts.thinning import MOST_POINTS, rows_to_draw
+from regimes.charts.thinning import MOST_POINTS, prevailing_labels, rows_to_draw
 
 
 def hover_trace(chart):
@@ -36,6 +36,9 @@ def test_a_reduced_chart_keeps_extremes_and_turbulent_episodes():
     price = simulate(300_000, [0.0005], freq="min")["price"].to_numpy()
     labels = np.zeros(len(price), int)
     labels[123_457:123_460] = 2
+    labels[price.argmax()] = 1
     rows = rows_to_draw(price, labels, worst=2)
+    drawn = prevailing_labels(labels, rows, 3)
+    assert rows[drawn != 0].tolist() == [123_459]
     assert len(rows) < MOST_POINTS
     assert {0, price.argmin(), price.argmax(), 123_456, 123_459, len(price) - 1} <= set(rows)

@@ -11,7 +11,7 @@ from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.labelling import Labelling
 from regimes.ui.memory import remember
 from regimes.ui.uploads import KeptFile
-from regimes.ui.widgets import note
+from regimes.ui.widgets import heading, note, problem
 from regimes.words.data import what_was_read
 
 _LABELS = {
@@ -42,20 +42,24 @@ def answers_for(digest: str) -> dict[str, Any]:
 
 
 def read_upload(file: KeptFile) -> Prices:
-    """Asks on the page about whatever the file leaves open."""
+    """Ends the page with a question if the file leaves one open, or with why it is unusable."""
     answers = answers_for(file.digest)
     try:
         with st.spinner("Reading the file"):
             key = (file.digest, *answers.items())
             return remember("upload", key, lambda: read_prices(file.upload, **answers), keep=1)
     except ChoiceNeeded as open_question:
+        heading(file.upload.name)
         note(open_question.question, ":orange[:material/help:]")
         _control(file.digest, open_question.option, open_question.choices, "Choose one")
-        _start_over(answers)
-        st.stop()
-    except InputError:
-        _start_over(answers)
-        raise
+    except InputError as error:
+        heading(file.upload.name)
+        problem(str(error))
+        with st.popover("Change how it is read", icon=":material/tune:"):
+            _spelling_controls(file)
+    if any(answers.values()):
+        st.button("Undo my choices for this file", on_click=answers.clear, icon=":material/undo:")
+    st.stop()
 
 
 def show_what_was_read(prices: Prices, file: KeptFile | None) -> None:
@@ -73,9 +77,7 @@ def show_what_was_read(prices: Prices, file: KeptFile | None) -> None:
             columns = origin.number_columns
             _control(file.digest, "price_column", columns, origin.price_column)
             _control(file.digest, "volume_column", (*columns, "none"), origin.volume_column)
-            for option in ("date_order", "decimal"):
-                _control(file.digest, option, tuple(_MEANINGS[option]), "Automatic")
-            _control(file.digest, "encoding", _ENCODINGS, "Automatic")
+            _spelling_controls(file)
 
 
 def show_notices(prices: Prices, digest: str) -> None:
@@ -127,6 +129,7 @@ def _control(
     )
 
 
-def _start_over(answers: dict[str, Any]) -> None:
-    if any(answers.values()):
-        st.button("Undo my choices for this file", on_click=answers.clear, icon=":material/undo:")
+def _spelling_controls(file: KeptFile) -> None:
+    for option in ("date_order", "decimal"):
+        _control(file.digest, option, tuple(_MEANINGS[option]), "Automatic")
+    _control(file.digest, "encoding", _ENCODINGS, "Automatic")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import asdict, dataclass
 from functools import partial
+from time import time
 from typing import Any, Literal, get_args
 
 import streamlit as st
@@ -24,6 +25,7 @@ from regimes.ui.widgets import IN_URL, heading
 
 SourceKind = Literal["Sample", "Ticker", "Upload"]
 _FILES_HELP = "CSV, Excel or Parquet with a date and a price column. Volume is optional."
+_SECONDS_BETWEEN_LOOKS = 300  # at the download cache, which decides when Yahoo is asked again
 _LARGE_ROWS = 100_000
 
 
@@ -110,7 +112,9 @@ def choose_market() -> Market:
         source = {} if sample == "sp500" else {"sample": sample}
     elif ticker and ticker.strip():
         with st.spinner("Fetching prices from Yahoo Finance"):
-            prices, source = fetch_prices(ticker), {"ticker": ticker.strip()}
+            key = (ticker, time() // _SECONDS_BETWEEN_LOOKS)
+            prices = remember("ticker", key, lambda: fetch_prices(ticker))
+        source = {"ticker": ticker.strip()}
     elif file:
         prices, source = read_upload(file), {"source": file.upload.name, **answers_for(file.digest)}
     else:
