@@ -23,6 +23,7 @@ from regimes.learn.wording import listed
 from regimes.threads import Progress
 
 _LOPSIDED = 0.75  # the share of the commonest class from which accuracy says little
+_SHIFTING = 0.25  # or the range of that share over folds, as when classes come in long spells
 _EXACT_R2 = 1 - 1e-9
 
 
@@ -59,7 +60,8 @@ class Comparison:
         if not self.task.classes:
             return "rmse"
         lopsided = np.bincount(self.task.y).max() >= _LOPSIDED * len(self.task.y)
-        return "balanced_accuracy" if lopsided else "accuracy"
+        shifting = np.ptp(self.trials[BASELINE].folds["accuracy"]) > _SHIFTING
+        return "balanced_accuracy" if lopsided or shifting else "accuracy"
 
     @cached_property
     def verdict(self) -> Verdict:

@@ -64,7 +64,7 @@ class TableEncoder:
             for k in self._numbers:
                 if not are_counts(data[:, k]):
                     raise InputError(
-                        f"Multinomial NB is for counts, and {self._features[k].name} has negative "
+                        f"This model is for counts, and {self._features[k].name} has negative "
                         "or fractional values. Use another model, or leave the column out."
                     )
         return filled

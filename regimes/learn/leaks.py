@@ -45,7 +45,7 @@ def _spelled_out(features: list[Feature], rows: Integers, target: Floats) -> lis
         if sizes[best] + above.sum() - 2 * above[best] <= _SLIPS_ALLOWED * sizes[best]:
             stands_for[feature.name] = best
     covered = len(set(stands_for.values()))
-    return list(stands_for) if covered >= max(np.count_nonzero(sizes) - 1, 2) else []
+    return list(stands_for) if covered >= max(len(np.unique(classes)) - 1, 2) else []
 
 
 def _against_classes(values: Floats, categorical: bool, target: Floats) -> Leak | None:

@@ -19,14 +19,15 @@ from regimes.learn.folds import Fold, Plan, require_whole
 from regimes.learn.models import BASELINE, MAJORITY, Lesson, Model, with_few_enough_columns
 from regimes.learn.options import sort_options
 from regimes.learn.settings import ModelSettings
-from regimes.learn.significance import p_value
+from regimes.learn.significance import LEVEL, p_value
 from regimes.learn.survey import survey
 from regimes.learn.tabular import Choices, TableTask, prepare
 from regimes.threads import Progress, map_on_cores
 
 MOST_AXES = 3
 #: Stricter than the leaderboard, because a picture persuades more than a table.
-_LEVEL, _SECOND_LOOK = 0.01, 0.001
+_STRICT_LEVEL = 0.01
+_FEW_FOLDS = range(2, 10)  # so few could show almost nothing at that level
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +68,18 @@ class Projection:
         scores, p_values = self.comparison.scores, self.comparison.verdict.p_values
         metric = self.comparison.metric
         ahead = scores.at["lda", metric] > scores.at[BASELINE, metric]
-        return bool(ahead and p_values[BASELINE] < _LEVEL)
+        return bool(ahead and p_values[BASELINE] < self._level)
 
     @property
     def differs(self) -> bool:
         """Whether it at least ranks them better than chance, as it may for a rare class."""
         gains = self.comparison.trials["lda"].folds["auc"] - 0.5
-        clear = p_value(gains, self.task.validation) < _SECOND_LOOK
+        clear = p_value(gains, self.task.validation) < self._level / 10
         return self.separates or bool(clear and np.nanmean(gains) > 0)
+
+    @property
+    def _level(self) -> float:
+        return LEVEL if len(self.task.validation.folds) in _FEW_FOLDS else _STRICT_LEVEL
 
     def first(self, axes: int) -> "Projection":
         """With at most so many axes."""

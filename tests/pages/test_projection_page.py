@@ -53,4 +53,5 @@ def test_a_doubtful_decimal_mark_is_asked_for():
 def test_regimes_are_described_on_chronological_folds():
     visit = Visit("Projection", table_source="Regimes")
     assert "describes them and does not forecast" in visit.words
+    assert "The classes separate" in visit.words
     assert "chronological folds, with a gap of 20 steps" in visit.words

@@ -1,5 +1,6 @@
 """The views of a comparison that tables and texts share."""
 
+import math
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
@@ -109,7 +110,7 @@ def show_leaderboard(comparison: Comparison, leave_out: str) -> None:
     config = {"Model": st.column_config.Column(pinned=True)}
     for metric, (name, meaning) in METRICS.items():
         if metric in scores and metric != leave_out:
-            spreads = scores.get(f"{metric}_sd", [None] * len(scores))
+            spreads = scores.get(f"{metric}_sd", [math.nan] * len(scores))
             board[name] = [
                 _spelled(metric, *pair) for pair in zip(scores[metric], spreads, strict=True)
             ]
@@ -216,16 +217,10 @@ def _standing(comparison: Comparison, key: str) -> str:
     return f"{side if p_value < LEVEL else 'Tied'}, {p_text(p_value)}"
 
 
-def _spelled(metric: str, mean: float, spread: float | None) -> str:
+def _spelled(metric: str, mean: float, spread: float) -> str:
+    """Three decimals, or about four figures of an error in the target's units."""
     if pd.isna(mean):
         return ABSENT
-    in_units = metric in ("rmse", "mae")
-    text = (
-        f"{mean:,.4g}"
-        if in_units and not 1e3 <= mean < 1e12
-        else number(mean, 0 if in_units else 3)
-    )
-    if spread is None or pd.isna(spread):
-        return text
-    decimals = len(text.partition(".")[2])
-    return f"{text} ± {f'{spread:.2g}' if 'e' in text else number(spread, decimals)}"
+    in_units = metric in ("rmse", "mae") and mean > 0
+    decimals = max(3 - math.floor(math.log10(mean)), 0) if in_units else 3
+    return " ± ".join(number(value, decimals) for value in (mean, spread) if pd.notna(value))
