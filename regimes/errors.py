@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+OUT_OF_MEMORY = "There is not enough memory for this much data. Use fewer rows or narrower dates."
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy."""

@@ -156,7 +156,7 @@ def _hover(x: Labels, price: Floats, regimes: np.ndarray, study: Study) -> Trace
         "mode": "none",
         "x": x,
         "y": price,
-        "text": regimes.tolist(),
+        "text": regimes.astype(str),
         "showlegend": False,
         "hovertemplate": f"{date}<br><b>%{{y:{digits}}}</b><br>%{{text}}<extra></extra>",
     }

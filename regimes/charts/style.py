@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
-Labels = NDArray[np.object_]
+Labels = NDArray[np.str_]
 
 # After Okabe and Ito: distinct under colour blindness, and legible on light and dark pages.
 BLUE, SKY, GREEN, AMBER, PURPLE, RED = (
@@ -46,7 +46,7 @@ def as_text(text: object) -> str:
 def date_labels(dates: pd.DatetimeIndex) -> Labels:
     """Dates for an axis. As numbers, Plotly would shift them into the browser's time zone."""
     unit: Literal["D", "s"] = "D" if dates.is_normalized else "s"
-    return np.array(np.datetime_as_string(dates.to_numpy(), unit), object)
+    return np.asarray(np.datetime_as_string(dates.to_numpy(), unit))
 
 
 def figure(traces: list[Trace], height: int = 340, **layout: Any) -> Figure:

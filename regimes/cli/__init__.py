@@ -1,15 +1,17 @@
 """The `regimes` command."""
 
+import gc
 import os
 import sys
 
-from regimes.errors import InputError
+from regimes.errors import OUT_OF_MEMORY, InputError
 
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command, or with none open the dashboard. Returns the exit status."""
+    gc.set_threshold(100_000)  # loading libraries makes many objects and little garbage
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_FLAGS):
         from regimes.launch import launch
@@ -27,6 +29,9 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.flush()
     except InputError as error:
         tell(f"regimes: {explain(error)}")
+        return 2
+    except MemoryError:
+        tell(f"regimes: {OUT_OF_MEMORY}")
         return 2
     except KeyboardInterrupt:
         return 130

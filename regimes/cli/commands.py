@@ -43,9 +43,9 @@ def inspect(options: Namespace) -> None:
 
 def fit(options: Namespace) -> None:
     """Regimes in hindsight."""
-    from regimes.words import regimes as words
-
     prices, settings = _prices(options), _fields(options, Settings)
+    from regimes.words import regimes as words  # after reading, so that a bad file fails at once
+
     detection = regimes.detect(prices, **settings)
     if options.out:
         write_whole(options.out, to_csv_bytes(detection.table))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from regimes.data.documents import Document, Tabular, refusing_what_does_not_fit
 from regimes.data.history import Prices
 from regimes.data.price_table import Choices, PriceTable
@@ -32,7 +34,10 @@ def read_prices(
         found = _PriceSheet(Document(source, encoding), sheet, choices)
         if symbol is None and price_column in found.table.symbols:
             symbol = str(price_column)  # The column is all that there is of that symbol.
-        return found.prices(_pick(symbol, found.table))
+        prices = found.prices(_pick(symbol, found.table))
+    del found
+    pa.default_memory_pool().release_unused()  # Arrow would keep thrice the file's size for reuse
+    return prices
 
 
 def read_all_prices(

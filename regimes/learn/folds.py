@@ -1,7 +1,6 @@
 """Which rows train a model, and which test it."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from regimes.errors import InputError
 from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.wording import counted
+from regimes.options import require_whole
 
 _MOST_ROWS_FOR_THREE_REPEATS = 2000
 _FEWEST_TO_TRAIN = 3  # rows of one class
@@ -47,11 +47,6 @@ class Validation:
     def tested(self) -> Integers:
         """The test rows of the first round, fold after fold."""
         return np.concatenate([fold.test for fold in self.folds[: self.per_round]])
-
-
-def require_whole(name: str, value: object, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
 
 
 def shuffled_folds(

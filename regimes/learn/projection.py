@@ -15,13 +15,13 @@ from regimes.learn.comparison import Comparison, beside, compare
 from regimes.learn.cores import while_fitting
 from regimes.learn.estimators import ShrunkTowardsUnit
 from regimes.learn.fitting import fit
-from regimes.learn.folds import Fold, Plan, require_whole
+from regimes.learn.folds import Fold, Plan
 from regimes.learn.models import BASELINE, MAJORITY, Lesson, Model, with_few_enough_columns
-from regimes.learn.options import sort_options
 from regimes.learn.settings import ModelSettings
 from regimes.learn.significance import LEVEL, p_value
 from regimes.learn.survey import survey
 from regimes.learn.tabular import Choices, TableTask, prepare
+from regimes.options import require_whole, sort_options
 from regimes.threads import Progress, map_on_cores
 
 MOST_AXES = 3

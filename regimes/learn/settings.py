@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 from regimes.errors import InputError
+from regimes.options import require_between, require_one_of
 
 KERNELS = {"linear": "linear", "poly": "polynomial", "rbf": "RBF", "sigmoid": "sigmoid"}
 #: The lowest and highest value of each number.
@@ -50,11 +51,9 @@ class ModelSettings:
             value = getattr(self, name)
             if value is None and name in ("gamma", "nu"):
                 continue
-            if not (isinstance(value, Real) and low <= float(value) <= high):
-                raise InputError(f"{name} must be from {low:g} to {high:g}, not {value!r}.")
+            require_between(name, value, low, high)
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}.")
+            require_one_of(name, getattr(self, name), choices)
 
     def class_weights(self, classes: tuple[str, ...]) -> list[float] | None:
         """In proportion to the priors, or None for the classes' shares of the training rows."""

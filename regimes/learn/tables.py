@@ -8,10 +8,10 @@ from regimes.learn.comparison import Comparison, compare
 from regimes.learn.encoding import are_counts
 from regimes.learn.folds import Plan
 from regimes.learn.models import BASELINE, CLASSIFIERS, REGRESSORS, Model
-from regimes.learn.options import sort_options
 from regimes.learn.settings import ModelSettings
 from regimes.learn.survey import survey
 from regimes.learn.tabular import Choices, TableTask, prepare
+from regimes.options import sort_options
 
 _USUAL = ("gaussian_nb", "bernoulli_nb", "multinomial_nb", "lda", "qda", "logistic", "svc_rbf")
 

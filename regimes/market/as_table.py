@@ -6,14 +6,14 @@ import pandas as pd
 
 from regimes.errors import InputError
 from regimes.market.detection import Detection
-from regimes.market.features import feature_label
+from regimes.market.features import HIGH_BARS, feature_label
 from regimes.market.labelling import Labelling
 from regimes.market.settings import Settings
 from regimes.market.walk_forward import WalkForward
 
 HORIZON = 20
 DATE = "Date"
-_FIXED_REACH = {"daily": 1, "risk": 250}
+_FIXED_REACH = {"daily": 1, "risk": HIGH_BARS}
 
 
 @dataclass(frozen=True, eq=False)

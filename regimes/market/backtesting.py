@@ -12,7 +12,7 @@ from regimes.data.history import Prices, as_day
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.hmm.compiled import Floats
 from regimes.market.resampling import interval, resampled_sums
-from regimes.market.settings import SPLIT_CHOICES, Settings, split_options
+from regimes.market.settings import SPLIT_CHOICES, Settings
 from regimes.market.strategies import (
     Figures,
     Trading,
@@ -24,6 +24,7 @@ from regimes.market.strategies import (
 )
 from regimes.market.track_record import OutlookRecord, outlook_record, variance_forecasts
 from regimes.market.walk_forward import DECIMALS, Schedule, WalkForward, walk
+from regimes.options import sort_options
 from regimes.threads import Progress
 
 _BLOCK = 60
@@ -172,6 +173,6 @@ class Backtest:
 
 def backtest(prices: Prices, *, progress: Progress | None = None, **options: Any) -> Backtest:
     """Walk forward and trade. `options` are the fields of `Settings`, `Schedule` and `Trading`."""
-    settings, schedule, trading = split_options(options, Settings, Schedule, Trading)
+    settings, schedule, trading = sort_options(options, Settings, Schedule, Trading)
     trading.weights_for(settings.states)  # fail before the slow part
     return Backtest(walk(prices, settings, schedule, progress), trading)

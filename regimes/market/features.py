@@ -17,7 +17,7 @@ _TAME_AT_DEVIATIONS = 2.0
 _VOLUME_MEMORY = 750
 _CHANGE_OF_UNIT = math.log(20)
 _RISK_WARM_UP = 20
-_HIGH_BARS = 250
+HIGH_BARS = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def _columns(bars: Bars, settings: Settings, closes: _Closes) -> dict[str, Float
     if settings.features == "daily":
         return {"return_1": closes.live}
     if settings.features == "risk":
-        return {f"drawdown_depth_{_HIGH_BARS}": _depth_below_high(bars, closes)}
+        return {f"drawdown_depth_{HIGH_BARS}": _depth_below_high(bars, closes)}
     columns = {
         f"return_{window}": _return_over(bars, closes, window) for window in settings.windows
     }
@@ -138,7 +138,7 @@ def _depth_below_high(bars: Bars, closes: _Closes) -> Floats:
     The square root evens out the spread between shallow and deep falls, as Gaussian states assume.
     """
     level = np.nancumsum(bars.settled)
-    below_high = lagged(trailing_max(level, _HIGH_BARS - 1) - level)[closes.rows]
+    below_high = lagged(trailing_max(level, HIGH_BARS - 1) - level)[closes.rows]
     fall = (below_high - np.nan_to_num(closes.live)).clip(0.0)
-    ordinary = np.sqrt(_fading(np.square, bars, closes, 2 * _HIGH_BARS).clip(1e-16))
+    ordinary = np.sqrt(_fading(np.square, bars, closes, 2 * HIGH_BARS).clip(1e-16))
     return np.asarray(np.sqrt(fall / ordinary))

@@ -11,9 +11,10 @@ from regimes.errors import InputError
 from regimes.hmm.compiled import Floats
 from regimes.market.features import build_features
 from regimes.market.outlook import recent_variance
-from regimes.market.settings import Settings, require_between
+from regimes.market.settings import Settings
 from regimes.market.states import train
 from regimes.market.study import Study, hindsight_study
+from regimes.options import require_between
 from regimes.threads import Progress, map_on_cores
 
 SHUFFLES = 99

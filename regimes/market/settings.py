@@ -1,13 +1,11 @@
 """The choices that define a regime model, shared by the dashboard, the command line and Python."""
 
-import math
-from collections.abc import Collection
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
 from typing import Any
 
 from regimes.data.history import Day
 from regimes.errors import InputError
+from regimes.options import require_between, require_one_of, require_whole
 
 FEATURE_SETS = {
     "classic": "Returns and volume",
@@ -19,20 +17,6 @@ MODELS = {"gaussian": "Gaussian", "student-t": "Student-t", "jump": "Jump"}
 SPLIT_CHOICES = ("adjust", "keep")
 STATE_COUNTS = range(2, 7)
 LONGEST_WINDOW = 500
-
-
-def require_one_of(name: str, value: object, choices: Collection[object]) -> None:
-    """Refuse a value that is not among the choices."""
-    if value not in tuple(choices):
-        raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
-
-
-def require_between(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
-    """Refuse anything but a number in the range, ends included."""
-    if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
-        kind = "a whole number" if whole else "a number"
-        span = f"of {low:g} or more" if high == math.inf else f"from {low:g} to {high:g}"
-        raise InputError(f"{name} must be {kind} {span}, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -55,7 +39,7 @@ class Settings:
         require_one_of("features", self.features, FEATURE_SETS)
         require_one_of("model", self.model, MODELS)
         require_between("The jump penalty", self.jump_penalty, 0, 10_000)
-        require_between("seed", self.seed, 0, math.inf, whole=True)
+        require_whole("seed", self.seed, 0)
         if self.splits is not None:
             require_one_of("splits", self.splits, SPLIT_CHOICES)
         for window in self.windows:
@@ -74,15 +58,3 @@ class Settings:
     def rows_to_fit(self) -> int:
         """The fewest rows of features that support this many states."""
         return max(80, 10 * self.states * (self.states + 1))
-
-
-def split_options(options: dict[str, Any], *kinds: Any) -> list[Any]:
-    """One instance of each settings class, from the keywords that are its fields."""
-    rest = dict(options)
-    built = [
-        kind(**{name: rest.pop(name) for name in (f.name for f in fields(kind)) if name in rest})
-        for kind in kinds
-    ]
-    if rest:
-        raise TypeError(f"Unknown options: {', '.join(rest)}")
-    return built

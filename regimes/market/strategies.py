@@ -10,8 +10,8 @@ from regimes.data.rolling import lagged, trailing_mean
 from regimes.errors import InputError
 from regimes.hmm.compiled import Floats
 from regimes.market.outlook import recent_variance
-from regimes.market.settings import require_between
 from regimes.market.walk_forward import WalkForward
+from regimes.options import require_between
 
 STRATEGIES = {
     "regimes": "Regimes",

@@ -13,9 +13,10 @@ from regimes.hmm.compiled import Floats, Integers
 from regimes.market.bars import clean_bars
 from regimes.market.features import warm_up_rows
 from regimes.market.labelling import Labelling
-from regimes.market.settings import Settings, require_between
+from regimes.market.settings import Settings
 from regimes.market.states import States, train
 from regimes.market.study import Study, require_rows, study_of
+from regimes.options import require_between
 from regimes.threads import Progress, map_on_cores
 
 #: Vector and scalar code round differently, and which handles a row depends on the file's length.

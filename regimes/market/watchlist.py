@@ -18,7 +18,8 @@ from regimes.hmm.compiled import Floats, Integers
 from regimes.market.detection import detect
 from regimes.market.labelling import Reading, runs_of
 from regimes.market.outlook import expected_volatility
-from regimes.market.settings import Settings, require_between
+from regimes.market.settings import Settings
+from regimes.options import require_between
 from regimes.threads import Progress, one_core
 
 LOOKBACK = 5

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from regimes.errors import InputError
+from regimes.errors import OUT_OF_MEMORY, InputError
 from regimes.ui.widgets import problem
 
 # Drawn by hand, because st.navigation loses direct links to pages/ after a cold start.
@@ -51,6 +51,8 @@ def explained() -> Iterator[None]:
         st.info(str(prompt), icon=":material/arrow_back:")
     except InputError as error:
         problem(str(error))
+    except MemoryError:
+        problem(OUT_OF_MEMORY)
 
 
 def lazy_tabs(key: str, parts: dict[str, Callable[[], None]]) -> None:

@@ -16,7 +16,7 @@ def test_every_bar_shows_its_own_regime_and_damage_is_marked():
     detection = regimes.detect(as_prices(frame))
     chart = history_chart(detection)
     expected = detection.table.set_index("date")["regime"].reindex(frame.index).fillna("No regime")
-    assert hover_trace(chart)["text"] == expected.tolist()
+    assert hover_trace(chart)["text"].tolist() == expected.tolist()
     assert hover_trace(chart)["y"].max() < frame["price"].max() / 10  # the bad tick is not drawn
 
     x, by_name = date_labels(frame.index), {trace.get("name"): trace for trace in chart["data"]}

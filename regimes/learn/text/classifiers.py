@@ -9,12 +9,12 @@ from regimes.learn.comparison import Comparison, compare
 from regimes.learn.estimators import OneAtATimeLinearSVC
 from regimes.learn.folds import Plan
 from regimes.learn.models import BASELINE, MAJORITY, Lesson, Model, bernoulli_nb, multinomial_nb
-from regimes.learn.options import sort_options
 from regimes.learn.settings import ModelSettings
 from regimes.learn.text.samples import sample_segmenter
 from regimes.learn.text.segmenter import Segmenter
 from regimes.learn.text.task import prepare_texts
 from regimes.learn.text.tokens import Tokeniser, suited_tokens
+from regimes.options import sort_options
 
 
 def _svm(settings: ModelSettings, _lesson: Lesson) -> Any:

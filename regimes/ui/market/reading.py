@@ -59,7 +59,7 @@ def read_upload(file: KeptFile) -> Prices:
             _spelling_controls(file)
     if any(answers.values()):
         st.button("Undo my choices for this file", on_click=answers.clear, icon=":material/undo:")
-    st.stop()
+    return st.stop()
 
 
 def show_what_was_read(prices: Prices, file: KeptFile | None) -> None:
