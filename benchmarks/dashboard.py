@@ -118,11 +118,11 @@ def launch() -> None:
 
 
 def redraws(page: Page, url: str, pid: int) -> Timing:
-    """Six settings in turn, which is more than the page remembers, so each is a new fit."""
+    """Five settings in turn, which is more than the page remembers, so each is a new fit."""
     page.goto(url)
     wait_for_legend(page, 3)
     seconds = []
-    for states in (2, 4, 5, 6, 3) * 3:
+    for states in (2, 4, 5, 6, 3) * 5:
         settle(page)
         button = page.get_by_role("radio", name=str(states), exact=True).element_handle()
         began = time.perf_counter()

@@ -65,11 +65,23 @@ def history_chart(
         _hover(x, price[rows], np.where(present[rows], named, "No regime"), study),
         *_marks(study.notices, x[0]),
     ]
+    legend_rows = len(names) // 2 + 1  # on a phone
     floor = 0.35 if has_volume else 0.18
     return figure(
         traces,
         height,
         hovermode="x",
+        # With automatic margins, Plotly would draw everything twice.
+        margin={"l": 64, "r": 8, "t": 8 + 19 * legend_rows, "b": 36, "autoexpand": False},
+        legend={
+            "orientation": "h",
+            "tracegroupgap": 0,
+            "x": 0,
+            "y": 1,
+            "xref": "container",
+            "yref": "container",
+            "yanchor": "top",
+        },
         xaxis={"type": "date", "anchor": "y3", "range": [x[0], x[-1]], "hoverformat": _when(study)},
         yaxis={"domain": [floor, 1], "type": "log" if log_scale else "linear", "title": "Price"},
         yaxis2=_strip("Volume", 0.18, height) | {"nticks": 2},
