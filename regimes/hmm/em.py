@@ -22,8 +22,10 @@ COVARIANCE_TYPES = ("full", "diag", "tied")
 
 #: (steps so far, share of the starts that go on). SQUAREM works in threes.
 _ROUNDS = ((6, 1 / 2), (12, 1 / 6), (21, 1 / 12))
-_ROUNDS_FROM_FOUR_STATES = ((6, 2 / 3), (15, 1 / 4), (27, 1 / 8))  # leaders emerge later
+#: Here leaders emerge later.
+_ROUNDS_FROM_FOUR_STATES = ((6, 2 / 3), (15, 1 / 4), (27, 1 / 8), (60, 1 / 16))
 _SCREEN_BLOCKS, _SCREEN_BLOCK_ROWS = 100, 400
+_MOST_STARTS = 64
 _FAINT_RIDGE = 1e-6
 _FLOOR = 0.03  # of each feature's variance, for data on which every start collapses
 _STOPS = {CONVERGED: Stop.CONVERGED, RUNNING: Stop.STEP_LIMIT, COLLAPSING: Stop.COLLAPSE}
@@ -97,7 +99,7 @@ def _packed(model: HiddenMarkov) -> Floats:
 def _default_starts(n_states: int, n_rows: int) -> int:
     """More states and fewer rows both mean more local optima; short fits are also cheap."""
     shortness = min(max(math.sqrt(4000 / n_rows), 1.0), 2.0)
-    return 4 * round(shortness * {1: 1, 2: 3, 3: 6, 4: 10}.get(n_states, 16))
+    return min(4 * round(shortness * {1: 1, 2: 3, 3: 6, 4: 10}.get(n_states, 16)), _MOST_STARTS)
 
 
 def _race(data: Observations, recipe: Recipe, vectors: Floats, floored: bool) -> Race:

@@ -35,7 +35,7 @@ class Visit:
     """One visitor on one page. Every step fails on an exception, or on markup let through."""
 
     def __init__(self, page, **query):
-        self.app = AppTest.from_file(Path(__file__).parents[3] / "app.py", default_timeout=120)
+        self.app = AppTest.from_file(Path(__file__).parents[2] / "app.py", default_timeout=120)
         self.app.switch_page(f"pages/{page}.py")
         self.app.query_params.update(query)
         self.run()
