@@ -32,7 +32,12 @@ def settle(page):
 def click_first_row(page):
     settle(page)
     expect(page.get_by_test_id("glide-cell-0-0")).to_be_attached()  # the grid has been drawn
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 30, "y": 50}, delay=100)
+    grid = page.get_by_test_id("stDataFrame").first
+    grid.hover(
+        position={"x": 40, "y": 55}
+    )  # it ignores a click from a pointer that it has not seen
+    page.wait_for_timeout(500)
+    grid.click(position={"x": 30, "y": 50}, delay=100)
 
 
 def legend(page):
@@ -104,6 +109,8 @@ def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_pa
     give(page, wide=wide.to_csv().encode(), empty=b"")
     expect(page.get_by_text("of 2 symbols changed regime")).to_be_visible()
     expect(page.get_by_text("empty: empty.csv")).to_be_visible()
+    expect(page.get_by_role("button", name="Fullscreen").first).to_be_attached()
+    assert page.get_by_role("button", name="Download as CSV").count() == 0  # it is not safe
     briefs = [download(page, "Download brief")]
     click_first_row(page)
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()

@@ -125,7 +125,9 @@ def show_leaderboard(comparison: Comparison, leave_out: str) -> None:
         ranked += "± is the spread over folds. p is from a t-test that allows for their overlap."
     else:
         ranked += "p is from a paired t-test over the test rows."
-    st.caption(ranked)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(ranked, width="stretch")
+        download_csv("Download scores", lambda: comparison.scores, "scores.csv")
     for message, names in scores[scores["note"] != ""].groupby("note", sort=False)["model"]:
         note(f"{listed(names)}: {message}")
 

@@ -11,7 +11,7 @@ from regimes.market.stability import RESAMPLES, stability
 from regimes.ui.market.settings import apply_settings
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
-from regimes.ui.widgets import draw, show_table
+from regimes.ui.widgets import download_csv, draw, show_table
 from regimes.words import model as words
 from regimes.words.regimes import model_line
 
@@ -87,6 +87,7 @@ def _comparison(market: Market) -> None:
         f"Fitted before {found.held_out[0]:%Y-%m-%d} and scored from then on. Good: a score well "
         "above zero, long episodes and no tiny regime. AIC and BIC do not decide."
     )
+    download_csv("Download table", lambda: found.table, "models.csv")
 
 
 def _features(market: Market) -> None:
