@@ -34,7 +34,7 @@ _SOURCE = ("source", "ticker", "sample", "symbol", *READING)
 def inspect(options: Namespace) -> None:
     """What was read."""
     prices = _prices(options).between(options.start, options.end)
-    tell_notices(prices.notices)
+    tell_notices(prices.notices, options.splits)
     if options.json:
         show_json(records.of_prices(prices, prices.notices))
     else:
@@ -55,7 +55,7 @@ def fit(options: Namespace) -> None:
         with progress_line("Refitting on shuffled histories") as progress:
             checked = regimes.check(prices, progress=progress, **settings)
         write_whole(options.report, symbol_brief(detection, checked, given(options, *_SOURCE)))
-    tell_notices(detection.notices)
+    tell_notices(detection.notices, options.splits)
     if options.json:
         show_json(records.of_detection(detection))
         return
@@ -80,7 +80,7 @@ def backtest(options: Namespace) -> None:
     verdict = result.verdict  # first: it refuses while a possible split is unsettled
     if options.out:
         write_whole(options.out, to_csv_bytes(result.table))
-    tell_notices(result.walked.notices)
+    tell_notices(result.walked.notices, options.splits)
     if options.json:
         show_json(records.of_backtest(result))
     else:
@@ -92,7 +92,7 @@ def check(options: Namespace) -> None:
     chosen = _fields(options, Settings) | given(options, "shuffles")
     with progress_line("Refitting on shuffled histories") as progress:
         result = regimes.check(_prices(options), progress=progress, **chosen)
-    tell_notices(result.study.notices)
+    tell_notices(result.study.notices, options.splits)
     if options.json:
         show_json(records.of_check(result))
     else:

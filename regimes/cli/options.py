@@ -34,6 +34,11 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See: {self.prog} --help")
 
 
+def _attach_negative_lists(arguments: list[str]) -> list[str]:
+    """argparse would take the "-1,0,1" after `--weights` for an option."""
+    return "\0".join(arguments).replace("--weights\0-", "--weights=-").split("\0")
+
+
 def parse(arguments: list[str]) -> argparse.Namespace:
     """Options that were not given are None, so that the library's own defaults apply."""
     parser = _Parser(
@@ -56,7 +61,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         _output(group("output").add_argument, name)
 
     # argparse takes one run of positional arguments; files may also follow the options.
-    options, rest = parser.parse_known_args(arguments)
+    options, rest = parser.parse_known_args(_attach_negative_lists(arguments))
     if options.command == "scan" and not any(word.startswith("-") for word in rest):
         options.source += rest
     elif rest:

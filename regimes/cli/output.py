@@ -19,6 +19,11 @@ from regimes.words.command import flag
 
 # A file's text must not move the cursor or recolour the terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_SPLITS = {
+    None: " Choose with --splits adjust or keep.",
+    "adjust": " It is adjusted, as you chose.",
+    "keep": " It is kept as a real move, as you chose.",
+}
 
 
 def _print(text: str, stream: TextIO) -> None:
@@ -31,11 +36,10 @@ def tell(message: str) -> None:
     _print(message, sys.stderr)
 
 
-def tell_notices(notices: Iterable[Notice]) -> None:
+def tell_notices(notices: Iterable[Notice], splits: str | None) -> None:
     """A line on stderr for each."""
     for notice in notices:
-        remedy = " Choose with --splits adjust or keep." * (notice.kind == "possible_split")
-        tell(f"Notice: {notice.message}{remedy}")
+        tell(f"Notice: {notice.message}{_SPLITS[splits] * (notice.kind == 'possible_split')}")
 
 
 def explain(error: InputError) -> str:

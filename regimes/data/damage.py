@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regimes.data.rolling import Floats, lagged, ordinary_size, trailing_mean
-from regimes.data.spacing import Spacing
+from regimes.data.spacing import Spacing, spacing_of
 
 Flags = NDArray[np.bool_]
 
@@ -41,6 +41,16 @@ def halted_rows(frame: pd.DataFrame, spacing: Spacing, hindsight: bool) -> Flags
     if spacing.unit == "day":
         stopped |= frame.index.day_of_week.to_numpy() >= 5
     return np.asarray(unchanged & (halted | (stopped & ~traded)))
+
+
+def traded_spacing(frame: pd.DataFrame) -> Spacing:
+    """Filled weekends and nights get no regime, so they must not count as bars of a year."""
+    spacing = spacing_of(frame.index)
+    halted = halted_rows(frame, spacing, hindsight=True)
+    if not 0.02 < halted.mean() < 0.9:
+        return spacing
+    traded = spacing_of(frame.index[~halted])
+    return traded if traded.unit == spacing.unit else spacing
 
 
 @dataclass(frozen=True, eq=False)

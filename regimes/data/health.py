@@ -8,7 +8,7 @@ import pandas as pd
 
 from regimes.data.damage import Flags, halted_rows, judge_moves, partial_last_volume
 from regimes.data.rolling import trailing_mean
-from regimes.data.spacing import Spacing
+from regimes.data.spacing import Spacing, start_of_latest_spacing
 from regimes.errors import Notice
 
 _MOST_DATES = 10_000  # a notice lists no more; its message counts them all
@@ -20,11 +20,23 @@ def diagnose(frame: pd.DataFrame, spacing: Spacing) -> tuple[Notice, ...]:
     halted = halted_rows(frame, spacing, hindsight=True)
     traded = frame[~halted] if halted.any() else frame
     return (
+        *spacing_notices(frame.index, spacing),
         *_price_notices(traded, spacing),
         *_halts(frame.index, halted, spacing),
         *_volume_notices(traded, spacing),
         *_staleness(frame.index, spacing),
     )
+
+
+def spacing_notices(dates: pd.DatetimeIndex, spacing: Spacing) -> Iterator[Notice]:
+    """One notice if earlier bars are much slower than the latest."""
+    if row := start_of_latest_spacing(dates):
+        (date,) = spacing.iso(dates[row : row + 1])
+        message = (
+            f"Bars before {date} are much further apart, and would pose as a turbulent regime. "
+            f"Those {row:,} rows are not fitted; to study them, end the dates there."
+        )
+        yield Notice("mixed_spacing", message, (date,))
 
 
 def _dates(dates: pd.DatetimeIndex, spacing: Spacing) -> tuple[str, ...]:

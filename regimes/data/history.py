@@ -7,8 +7,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from regimes.data.health import diagnose
-from regimes.data.spacing import Spacing, spacing_of
+from regimes.data.damage import traded_spacing
+from regimes.data.health import diagnose, spacing_notices
+from regimes.data.spacing import Spacing, start_of_latest_spacing
 from regimes.errors import InputError, Notice
 
 Day = dt.date | str | None
@@ -58,7 +59,7 @@ class Prices:
     @cached_property
     def spacing(self) -> Spacing:
         """How far apart the bars are."""
-        return spacing_of(self.frame.index)
+        return traded_spacing(self.frame)
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
@@ -84,6 +85,14 @@ class Prices:
             if not notice.dates or any(span[0] <= date[:10] <= span[1] for date in notice.dates)
         )
         return Prices(self.frame[kept], self.origin, notices)
+
+    def evenly_spaced(self) -> "Prices":
+        """Without any earlier stretch of much slower bars."""
+        row = start_of_latest_spacing(self.frame.index)
+        if not row:
+            return self
+        notices = (*self.reading_notices, *spacing_notices(self.frame.index, self.spacing))
+        return Prices(self.frame[row:], self.origin, notices)
 
 
 def as_day(day: Day) -> pd.Timestamp | None:

@@ -64,9 +64,9 @@ def files_in(sources: Iterable[File], outputs: Collection[Path] = ()) -> list[Fi
 
 
 def listings(
-    files: list[File], tickers: list[str], symbol: str | None = None, **choices: Any
+    files: list[File], tickers: list[str], readings: Iterable[dict[str, Any]]
 ) -> Iterator[Listing]:
-    """Each symbol of each file, then each ticker. `choices` are options of `read_prices`."""
+    """Each symbol of each file, then each ticker. `readings` has `read_prices` options by file."""
     total, taken = len(files) + len(tickers), set[str]()
 
     def distinct(wanted: str, origin: str) -> str:
@@ -76,7 +76,9 @@ def listings(
         taken.add(name)
         return name
 
-    for position, file in enumerate(files):
+    for position, (file, reading) in enumerate(zip(files, readings, strict=False)):
+        choices = dict(reading)
+        symbol = choices.pop("symbol", None)
         name = file.name if isinstance(file, Upload) else Path(file).name
         for count, (own, prices) in enumerate(read_all_prices(file, **choices), 1):
             if symbol and own and own.casefold() != symbol.casefold():

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from regimes.data.rolling import trailing_sum
+
 _YEAR = 365.25
+_SLOW_RUN, _LATEST_ROWS = 12, 140
 _SLOW_BARS = (("week", 52.0), ("month", 12.0), ("quarter", 4.0), ("year", 1.0))
 
 
@@ -55,3 +58,14 @@ def spacing_of(dates: pd.DatetimeIndex) -> Spacing:
     # The first and last days of an export are often cut short.
     per_day = bars[1:-1].mean() if len(bars) > 2 else bars.max()
     return Spacing(float(round(days_per_year * per_day)), "bar", intraday=True)
+
+
+def start_of_latest_spacing(dates: pd.DatetimeIndex) -> int:
+    """The row after the last stretch of much slower bars, as where monthly turn daily; else 0."""
+    steps = np.diff(dates.to_numpy()) / np.timedelta64(1, "D")
+    if len(steps) < _SLOW_RUN + _LATEST_ROWS:
+        return 0
+    typical = np.median(steps[-_LATEST_ROWS:])
+    slow = (steps > max(4.5 * typical, 0.9)).astype(np.float64)
+    ends = np.flatnonzero(trailing_sum(slow, _SLOW_RUN)[:-_LATEST_ROWS] == _SLOW_RUN)
+    return int(ends[-1]) + 1 if len(ends) else 0

@@ -160,7 +160,9 @@ class Backtest:
             f"The regimes {result} buy and hold on Sharpe ratio ({ours:.2f} against {theirs:.2f})"
         )
         if gap.low is None or gap.high is None:
-            return f"{opening}, over too few bars to tell that from noise."
+            remedy = " A shorter first training window would leave more to score."
+            remedy *= self.trading.score_from is None
+            return f"{opening}, over too few bars to tell that from noise.{remedy}"
         clarity = "within noise" if gap.low <= 0 <= gap.high else "more than noise"
         span = f"95% interval {gap.low:+.2f} to {gap.high:+.2f}"
         return f"{opening}, and the difference is {clarity} ({span})."

@@ -75,7 +75,7 @@ def study_of(
 
 def hindsight_study(prices: Prices, settings: Settings, most_rows: int | None = None) -> Study:
     """Cleaned with the whole history in view. Work that refits many times sets `most_rows`."""
-    prices = prices.between(settings.start, settings.end)
+    prices = prices.between(settings.start, settings.end).evenly_spaced()
     bars = clean_bars(prices.frame, prices.spacing, settings.splits, hindsight=True)
     bars = bars.last(most_rows) if most_rows else bars
     needed = settings.rows_to_fit + warm_up_rows(settings)

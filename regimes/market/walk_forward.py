@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from regimes.data.damage import traded_spacing
 from regimes.data.history import Prices
-from regimes.data.spacing import spacing_of
 from regimes.errors import InputError, Notice
 from regimes.hmm.compiled import Floats, Integers
 from regimes.market.bars import clean_bars
@@ -22,6 +22,7 @@ from regimes.threads import Progress, map_on_cores
 #: Vector and scalar code round differently, and which handles a row depends on the file's length.
 DECIMALS = 10
 _LONGEST_FIRST_WINDOW = 10_000  # bars: three years of minutes would be a million
+_FEWEST_BARS_TO_SCORE = 5
 _REFITS_PER_SEARCH = 6
 _SEARCH_SHARE_OF_WORK = 0.6
 
@@ -61,19 +62,19 @@ class WalkForward(Labelling):
 
 def _causal_study(prices: Prices, settings: Settings, schedule: Schedule) -> tuple[Study, int]:
     """The study, and how many of its rows the first fit trains on."""
-    prices = prices.between(settings.start, settings.end)
+    prices = prices.between(settings.start, settings.end).evenly_spaced()
     warm_up = warm_up_rows(settings)
     fewest = settings.rows_to_fit + warm_up
-    early = spacing_of(prices.frame.index[:fewest])
+    early = traded_spacing(prices.frame[:fewest])
     bars = clean_bars(prices.frame, early, settings.splits, hindsight=False)
     require_rows(prices, bars, fewest + 1, f"Walking forward with {settings.states} states needs")
 
     wanted = round(schedule.train_years * early.bars_per_year)
     window = wanted = max(fewest, min(wanted, _LONGEST_FIRST_WINDOW))
     # Fixed steps down, not a share of the file: cutting a file must not move its first window.
-    while window >= len(bars.dates):
+    while window > fewest and window + _FEWEST_BARS_TO_SCORE > len(bars.dates):
         window = max(fewest, window // 3)
-    spacing = spacing_of(prices.frame.loc[: bars.dates[window - 1]].index)
+    spacing = traded_spacing(prices.frame.loc[: bars.dates[window - 1]])
     study = study_of(prices, settings, spacing, bars, judged_on=window)
     notices = [
         replace(

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -148,7 +149,7 @@ def scan(
     sources: Iterable[File] | File = (),
     tickers: Iterable[str] | str = (),
     *,
-    reading: dict[str, Any] | None = None,
+    reading: dict[str, Any] | list[dict[str, Any]] | None = None,
     lookback: int = LOOKBACK,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -156,7 +157,8 @@ def scan(
 ) -> Watchlist:
     """Scan files, folders and tickers, or with none of them the bundled stocks.
 
-    `reading` holds options of `read_prices`, and `options` are the fields of `Settings`.
+    `reading` holds options of `read_prices`, for all files or as a list with those of each.
+    `options` are the fields of `Settings`.
     """
     settings = Watchlist(Settings(**options), (), (), lookback).settings  # fail before the work
     given = (
@@ -164,7 +166,8 @@ def scan(
     )
     symbols = split_tickers(tickers if isinstance(tickers, str) else " ".join(tickers))
     files = files_in(given)
-    histories = listings(files, symbols, **reading or {}) if files or symbols else sample_listings()
+    readings = reading if isinstance(reading, list) else repeat(reading or {})
+    histories = listings(files, symbols, readings) if files or symbols else sample_listings()
 
     results, failures = [], []
     for outcome, done in stream(partial(_attempt, settings), histories, scheduler):

@@ -24,19 +24,29 @@ def upload_files(
     def keep() -> None:
         given = st.session_state[key]
         files = given if isinstance(given, list) else [given] if given else []
-        uploads = (Upload(file.name, file.getvalue()) for file in files)
-        keep_files(key, tuple(KeptFile(upload, _digest(upload)) for upload in uploads))
+        uploads = [Upload(file.name, file.getvalue()) for file in files]
+        names = {upload.name for upload in uploads}
+        earlier = st.session_state.get(f"earlier:{key}", ()) if several else ()
+        stay = tuple(file for file in earlier if file.upload.name not in names)
+        st.session_state[f"earlier:{key}"] = stay
+        keep_files(key, (*stay, *(KeptFile(upload, _digest(upload)) for upload in uploads)))
+
+    def remove() -> None:
+        earlier = st.session_state.pop(f"earlier:{key}", ())
+        keep_files(key, tuple(file for file in kept if file not in earlier))
 
     shown = st.file_uploader(
         label, accept_multiple_files=several, key=key, on_change=keep, help=hint
     )
     kept: tuple[KeptFile, ...] = st.session_state.get(f"kept:{key}", ())
-    if kept and not shown:
+    if not shown:  # the uploader has forgotten them, so new files join them
+        st.session_state[f"earlier:{key}"] = kept
+    if earlier := st.session_state.get(f"earlier:{key}"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text("Using " + (kept[0].upload.name if len(kept) == 1 else f"{len(kept)} files"))
-            if st.button("Remove", key=f"remove:{key}", type="tertiary", icon=":material/close:"):
-                del st.session_state[f"kept:{key}"]
-                st.rerun()
+            only = earlier[0].upload.name
+            st.text("Using " + (only if len(earlier) == 1 else f"{len(earlier)} earlier files"))
+            icon = ":material/close:"
+            st.button("Remove", f"remove:{key}", on_click=remove, type="tertiary", icon=icon)
     return kept
 
 

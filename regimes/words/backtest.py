@@ -25,11 +25,13 @@ def terms(result: Backtest) -> str:
 
 
 def strategy_rows(result: Backtest) -> pd.DataFrame:
-    """Each strategy's figures."""
+    """Each strategy's figures. Growth over less than a year is not annualised."""
+    brief = len(result.returns) < result.walked.study.spacing.bars_per_year
+    totals = result.equity.iloc[-1] - 1
     return pd.DataFrame(
         {
             "Strategy": STRATEGIES[name],
-            "CAGR": change(figures.cagr),
+            "Total return" if brief else "CAGR": change(totals[name] if brief else figures.cagr),
             "Volatility": level(figures.volatility),
             "Sharpe": number(figures.sharpe),
             "Max drawdown": level(figures.max_drawdown),

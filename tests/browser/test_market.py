@@ -84,6 +84,19 @@ def test_hover_gives_the_exchange_date_in_any_time_zone(new_page):
     expect(page.locator(".hovertext", has_text="2,506.85")).to_contain_text("2018-12-31")
 
 
+def test_a_bookmark_holds_across_pages_and_back(page):
+    page.goto("/?states=4&start=2012-01-01")
+    expect(page.get_by_text("real clustering of risk")).to_be_visible()
+    for move, arrival in (
+        (page.get_by_role("link", name="Backtest").click, "on Sharpe ratio"),
+        (page.go_back, "These colours use hindsight"),
+    ):
+        move()
+        expect(page.get_by_text(arrival)).to_be_visible()
+        expect(page.get_by_text("1,760 daily rows")).to_be_visible()
+        expect(page).to_have_url(re.compile("states=4"))
+
+
 def test_the_recommended_model_replaces_the_one_in_the_url(page):
     page.goto("/Model?states=6&model=Jump&start=2016-01-01")
     page.get_by_role("button", name="Use this model").click()
@@ -100,6 +113,7 @@ def test_a_click_on_the_sample_watchlist_opens_the_same_reading(page):
     click_first_row(page)
     expect(page.get_by_role("heading", name=f"{first.symbol} (sample")).to_be_visible()
     expect(page.get_by_role("heading", name=first.current.name)).to_be_visible()
+    expect(page).to_have_url(re.compile(f"sample={first.symbol}"))
 
 
 def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_page, tmp_path):
@@ -117,6 +131,10 @@ def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_pa
     expect(page.get_by_text("shuffled histories (p =")).to_be_visible()
     assert page.get_by_test_id("stMain").locator("img").count() == 0
     briefs.append(download(page, "Download brief"))
+    page.go_back()
+    expect(page.get_by_text("of 2 symbols changed regime")).to_be_visible()
+    give(page, another=as_csv(simulate(400)))
+    expect(page.get_by_text("of 3 symbols changed regime")).to_be_visible()
 
     for brief in briefs:
         path = tmp_path / "brief.html"

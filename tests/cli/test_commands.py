@@ -64,9 +64,9 @@ def test_fit_gives_the_numbers_of_python(run, model):
 
 def test_backtest_gives_the_numbers_of_python(run):
     result = run(
-        "backtest", "p.csv", "--features", "risk", "--weights", "1,.5,0", "--out", "out.csv"
+        "backtest", "p.csv", "--features", "risk", "--weights", "-1,.5,0", "--out", "out.csv"
     )
-    expected = regimes.backtest(regimes.read_prices("p.csv"), features="risk", weights=(1, 0.5, 0))
+    expected = regimes.backtest(regimes.read_prices("p.csv"), features="risk", weights=(-1, 0.5, 0))
     assert result["strategies"] == {name: vars(one) for name, one in expected.strategies.items()}
     pd.testing.assert_frame_equal(read_back("out.csv"), expected.table, check_dtype=False)
 

@@ -104,6 +104,12 @@ def test_a_short_file_trains_on_less_and_says_so():
     assert "short_training" in kinds(regimes.backtest(as_prices(simulate(400))).walked.notices)
 
 
+def test_no_length_near_the_first_window_is_refused():
+    frame = simulate(800)
+    for rows in range(754, 790, 2):
+        assert regimes.backtest(as_prices(frame[:rows]), refit_months=99).verdict
+
+
 def test_warm_refits_match_a_search_from_scratch():
     prices = regimes.sample_prices().between(end="2010-12-31")
     walked = regimes.backtest(prices).walked

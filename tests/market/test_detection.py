@@ -117,6 +117,22 @@ def test_a_halt_gets_no_regime(sp500, volume):
     assert not states_of(frame).index.isin(frame.index[2000:2060]).any()
 
 
+def test_filled_weekends_change_no_annual_figure(sp500):
+    clean, filled = as_prices(sp500), as_prices(sp500.asfreq("D").ffill())
+    pd.testing.assert_frame_equal(*(regime_table(regimes.detect(p)) for p in (filled, clean)))
+    held = [
+        regimes.backtest(p, refit_months=24).strategies["buy_and_hold"] for p in (filled, clean)
+    ]
+    assert held[0].cagr == pytest.approx(held[1].cagr, rel=0.03)
+
+
+@pytest.mark.parametrize("every", [5, 21])
+def test_an_early_stretch_of_slower_bars_is_no_regime(sp500, every):
+    detection = regimes.detect(as_prices(pd.concat([sp500[:3150:every], sp500[3150:]])))
+    assert "mixed_spacing" in kinds(detection.notices)
+    pd.testing.assert_frame_equal(detection.table, regimes.detect(as_prices(sp500[3150:])).table)
+
+
 def test_rows_without_volume_are_still_read(sp500, labels):
     frame = sp500.copy()
     frame.iloc[:1000, 1] = 0

@@ -126,13 +126,13 @@ def choose_market() -> Market:
 
 def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
     """Go to the Regimes page with a sample, a ticker, or a file and the symbol to read from it."""
-    st.session_state["source"] = kind
+    st.session_state["source"], address = kind, {"source": kind.title()}
     if file:
         keep_files("prices", (file,))
         answers_for(file.digest)["symbol"] = name
     else:
-        st.session_state[kind.lower()] = name
-    st.switch_page("app.py")
+        st.session_state[kind.lower()] = address[kind.lower()] = name or ""
+    st.switch_page("app.py", query_params=address)
 
 
 def _short_name(sample: str) -> str:

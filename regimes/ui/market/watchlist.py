@@ -15,6 +15,7 @@ from regimes.errors import ChoiceNeeded
 from regimes.market.settings import Settings
 from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan
 from regimes.report.briefs import watchlist_brief
+from regimes.ui.market.reading import answers_for
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.market.source import open_market
 from regimes.ui.memory import forget, progress_bar, remember
@@ -47,12 +48,15 @@ class ChosenList:
         """Scanned once. A changed lookback needs no new fit."""
         uploads = [file.upload for file in self.files]
         hour = time() // MAX_AGE_SECONDS if self.tickers else None
-        key = (tuple(file.digest for file in self.files), self.tickers, self.settings, hour)
+        reading = [answers_for(file.digest) | {"symbol": None} for file in self.files]
+        digests = tuple(file.digest for file in self.files)
+        key = (digests, repr(reading), self.tickers, self.settings, hour)
+        options: dict[str, Any] = asdict(self.settings) | {"reading": reading}
         with progress_bar("Scanning") as progress:
             watchlist = remember(
                 "watchlist",
                 key,
-                lambda: scan(uploads, self.tickers, progress=progress, **asdict(self.settings)),
+                lambda: scan(uploads, self.tickers, progress=progress, **options),
             )
         return replace(watchlist, lookback=self.lookback)
 
