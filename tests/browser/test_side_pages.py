@@ -1,8 +1,8 @@
 import pandas as pd
 from playwright.sync_api import expect
-from side_pages import MARKUP, as_bytes, loans
 
 from regimes.learn.text.samples import sample_headlines
+from side_pages import MARKUP, as_bytes, loans
 
 
 def upload(page, label, content, name="file.csv"):

@@ -1,4 +1,5 @@
 import pytest
+
 from side_pages import MARKUP, Visit, loans
 
 

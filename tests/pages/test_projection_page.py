@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+
 from side_pages import Visit, loans
 
 

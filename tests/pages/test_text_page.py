@@ -1,7 +1,7 @@
 import pandas as pd
-from side_pages import MARKUP, Visit
 
 from regimes.learn.text.samples import sample_headlines
+from side_pages import MARKUP, Visit
 
 CORPUS = "央行 今天 宣布 降息\n市场 今天 上涨 了\n"
 
