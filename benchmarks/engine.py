@@ -50,6 +50,12 @@ def shapes() -> None:
         against_best_of_ten(f"{rows:,} × {features} × {states}", X, states)
 
 
+def hardest() -> None:
+    header("Gaussian fit, last 1,000 rows, 6 states", "hmmlearn, best of 10")
+    for name, prices in histories().items():
+        against_best_of_ten(name, feature_matrix(prices)[-1000:], 6)
+
+
 def inference() -> None:
     header("1,000,000 rows × 4 × 3", "hmmlearn's faster mode")
     model = known_model(4, 3)
@@ -94,4 +100,4 @@ def jump() -> None:
 
 
 if __name__ == "__main__":
-    main(real, shapes, inference, student, jump)
+    main(real, shapes, hardest, inference, student, jump)
