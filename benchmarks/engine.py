@@ -50,7 +50,7 @@ def shapes() -> None:
         against_best_of_ten(f"{rows:,} × {features} × {states}", X, states)
 
 
-def hardest() -> None:
+def many_states() -> None:
     header("Gaussian fit, last 1,000 rows, 6 states", "hmmlearn, best of 10")
     for name, prices in histories().items():
         against_best_of_ten(name, feature_matrix(prices)[-1000:], 6)
@@ -100,4 +100,4 @@ def jump() -> None:
 
 
 if __name__ == "__main__":
-    main(real, shapes, hardest, inference, student, jump)
+    main(real, shapes, many_states, inference, student, jump)
