@@ -3,7 +3,7 @@
 import numpy as np
 
 from regimes.charts.style import BLUE, GREY, RED, Figure, Trace, faded, figure, state_colours
-from regimes.charts.traces import dots, line, state_strips
+from regimes.charts.traces import dots, ellipses, line, state_strips
 from regimes.hmm.outcome import Fit
 from regimes.market.detection import Detection
 from regimes.market.diagnostics import LAGS, Residuals, Shapes, episode_survival
@@ -16,7 +16,6 @@ from regimes.words.model import feature_labels
 
 _MOST_DOTS = 4000
 _STRIP_CELLS = 1500
-_ELLIPSE_95 = 2.4477  # the radius that holds 95% of a two-dimensional normal
 
 
 def transition_chart(states: States) -> Figure:
@@ -69,8 +68,6 @@ def feature_chart(found: Shapes, detection: Detection, across: int, up: int) -> 
     labels, names = feature_labels(found, detection), detection.states.names
     every = 1 + len(detection.labels) // _MOST_DOTS
     columns, states = found.columns[:, ::every], detection.labels[::every]
-    angles = np.linspace(0, 2 * np.pi, 60)
-    circle = _ELLIPSE_95 * np.array([np.cos(angles), np.sin(angles)])
     clouds, outlines = [], []
     for state, (name, colour) in enumerate(zip(names, state_colours(len(names)), strict=True)):
         x, y = columns[[across, up]][:, states == state]
@@ -78,8 +75,8 @@ def feature_chart(found: Shapes, detection: Detection, across: int, up: int) -> 
             bars = {"histnorm": "probability density", "marker": {"color": faded(colour, 0.55)}}
             clouds.append({"type": "histogram", "x": x, "name": name, **bars})
             continue
-        spreads, axes = np.linalg.eigh(found.covariances[state][np.ix_([across, up], [across, up])])
-        edge = found.means[state, [across, up], None] + axes * np.sqrt(spreads.clip(0)) @ circle
+        pair = [across, up]
+        (edge,) = ellipses(found.means[state, pair], found.covariances[state][np.ix_(pair, pair)])
         quiet: Trace = {"legendgroup": name, "hoverinfo": "skip"}
         clouds.append(dots(x, y, faded(colour, 0.35), 4, showlegend=False, **quiet))
         outlines.append(line(edge[0], edge[1], colour, name=name, **quiet))

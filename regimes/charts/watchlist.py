@@ -4,8 +4,8 @@ from regimes.charts.style import RED, Figure, as_text, date_labels, faded, figur
 from regimes.charts.traces import dots, line, state_strips
 from regimes.market.watchlist import Watchlist, turbulent_share
 from regimes.words.regimes import rank_names
+from regimes.words.watchlist import MOST_STRIPS
 
-MOST_STRIPS = 100
 _SHARE_PIXELS, _GAP_PIXELS = 90, 16
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from regimes import __version__
 from regimes.charts.history import history_chart
-from regimes.charts.watchlist import MOST_STRIPS, timeline_chart
+from regimes.charts.watchlist import timeline_chart
 from regimes.market.detection import Detection
 from regimes.market.outlook import outlook
 from regimes.market.reality import RealityCheck
@@ -17,7 +17,7 @@ from regimes.words import regimes as words
 from regimes.words.command import command_line
 from regimes.words.data import what_was_read
 from regimes.words.outlook import chance_rows, flip_sentence, risk_rows
-from regimes.words.watchlist import TIMELINE, headline, printed_symbol_rows
+from regimes.words.watchlist import headline, printed_symbol_rows, timeline_caption
 
 _TIMELINE_YEARS = 3
 
@@ -59,7 +59,6 @@ def watchlist_brief(watchlist: Watchlist, source: dict[str, Any]) -> bytes:
         for message, symbols in symbols_by_message.items()
     ]
     notices += [f"{one.symbol} has no reading. {one.error}" for one in watchlist.failures]
-    cut = f" The first {MOST_STRIPS} symbols have a strip." * (len(watchlist.results) > MOST_STRIPS)
     lookback = {"lookback": watchlist.lookback} if watchlist.lookback != LOOKBACK else {}
     timeline = timeline_chart(watchlist, _TIMELINE_YEARS, strip_pixels=12)
     parts = [
@@ -68,7 +67,7 @@ def watchlist_brief(watchlist: Watchlist, source: dict[str, Any]) -> bytes:
         table(printed_symbol_rows(watchlist).drop(columns="Notices")),
         element("p", "Age is in bars. Volatility is the annualised 20-bar forecast.", "quiet"),
         chart(timeline),
-        element("p", TIMELINE + cut, "quiet"),
+        element("p", timeline_caption(watchlist), "quiet"),
         element("h2", "Data notices"),
         bullets(notices or ["None."]),
         *_provenance("scan", source | lookback, watchlist.settings, watchlist.digest),

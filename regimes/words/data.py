@@ -2,6 +2,7 @@
 
 from regimes.data.history import Prices
 
+DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _BARS = {
     "day": "daily",
     "week": "weekly",

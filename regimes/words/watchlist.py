@@ -6,10 +6,7 @@ from regimes.market.watchlist import CHANGE_BARS, Watchlist
 from regimes.words.data import notice_label
 from regimes.words.figures import chance, level
 
-TIMELINE = (
-    "Each date shows the filtered reading: it uses no later bar, though each symbol's model is "
-    "fitted to its whole history."
-)
+MOST_STRIPS = 100
 CHANGE_CHANCE = f"Change in {CHANGE_BARS} bars"
 
 
@@ -23,6 +20,17 @@ def headline(watchlist: Watchlist) -> str:
         f"{changed:,} of {len(results):,} symbols changed regime in the last {bars}. "
         f"{worst:,} {'is in its' if worst == 1 else 'are in their'} most turbulent regime."
     )
+
+
+def timeline_caption(watchlist: Watchlist) -> str:
+    """What the timeline's colours knew, and which symbols it shows."""
+    caption = (
+        "Each date shows the filtered reading: it uses no later bar, though each symbol's model is "
+        "fitted to its whole history."
+    )
+    if len(watchlist.results) > MOST_STRIPS:
+        caption += f" The first {MOST_STRIPS} symbols have a strip."
+    return caption
 
 
 def symbol_rows(watchlist: Watchlist) -> pd.DataFrame:

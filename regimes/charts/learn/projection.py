@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
-from scipy.stats import chi2
 
 from regimes.charts.learn.parts import axis, bar_chart, class_colour, class_marker, label
 from regimes.charts.style import Figure, Trace, faded, figure
-from regimes.charts.traces import line
+from regimes.charts.traces import ellipses, line
 from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.fitting import sample_rows
 from regimes.learn.tabular import TableTask
 
 MOST_POINTS = 3000
-ELLIPSE_SHARE = 0.95
 _COLUMNS_IN_HOVER, _COLUMNS_PER_AXIS = 10, 8
 _HEIGHT, _DENSITY_BINS = 430, 300
 
@@ -92,11 +89,8 @@ def _ellipses(points: Floats, code: int) -> Iterator[Trace]:
     n_rows, n_axes = points.shape
     if n_rows <= n_axes:
         return
-    variances, directions = np.linalg.eigh(np.cov(points.T))
-    radii = (directions * np.sqrt(variances.clip(0) * chi2.ppf(ELLIPSE_SHARE, n_axes))).T
-    angles, colour = np.linspace(0, 2 * np.pi, 61)[:, None], class_colour(code)
-    for first, second in combinations(radii, 2):
-        x, y, *z = (points.mean(axis=0) + np.cos(angles) * first + np.sin(angles) * second).T
+    colour = class_colour(code)
+    for x, y, *z in ellipses(points.mean(axis=0), np.cov(points.T)):
         more = {"z": z[0]} if z else {"fill": "toself", "fillcolor": faded(colour, 0.08)}
         yield line(x, y, faded(colour, 0.6), **more)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from regimes.charts.learn.parts import axis, class_colour, class_marker, label
 from regimes.charts.style import GREY, Figure, faded, figure
+from regimes.charts.traces import colour_by_code
 from regimes.learn.regions import Plane, Region
 
 
@@ -11,9 +12,8 @@ def region_chart(plane: Plane, region: Region, classes: tuple[str, ...]) -> Figu
     """With an SVM's margins dashed, and its support vectors ringed."""
     assert region.classes is not None
     n, grid = len(classes), {"x": plane.x, "y": plane.y, "showscale": False, "hoverinfo": "skip"}
-    bands = [[(k + end) / n, faded(class_colour(k), 0.22)] for k in range(n) for end in (0, 1)]
-    shading = {"z": region.classes.astype(np.int8), "zmin": -0.5, "zmax": n - 0.5}
-    traces = [{"type": "heatmap", "colorscale": bands, **shading, **grid}]
+    shading = colour_by_code([faded(class_colour(code), 0.22) for code in range(n)])
+    traces = [{"type": "heatmap", "z": region.classes.astype(np.int8), **shading, **grid}]
     if region.clearance is not None and region.support is not None:
         margin = {
             "type": "contour",

@@ -11,10 +11,10 @@ from regimes.data.tables import list_sheets, read_table
 from regimes.errors import ChoiceNeeded
 from regimes.ui.memory import remember
 from regimes.ui.uploads import KeptFile, upload_file
+from regimes.words.data import DECIMAL_MARKS
 
 #: Keywords for a widget whose value holds while it is out of sight.
 KEPT: dict[str, Any] = {"persist_state": "session"}
-_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,9 @@ def read_uploaded(file: KeptFile, key: str) -> NamedTable:
     found = remember(key, (file.digest, sheet), read, keep=1)
     if isinstance(found, ChoiceNeeded):
         own_key = f"{key}_decimal:{file.digest}"
-        decimal = st.selectbox("Decimal mark", _MARKS, None, _MARKS.__getitem__, own_key, **KEPT)
+        decimal = st.selectbox(
+            "Decimal mark", DECIMAL_MARKS, None, DECIMAL_MARKS.__getitem__, own_key, **KEPT
+        )
         if decimal:
             found = remember(f"{key}:settled", (file.digest, sheet, decimal), read, keep=1)
     if isinstance(found, ChoiceNeeded):

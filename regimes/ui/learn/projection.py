@@ -5,12 +5,12 @@ import pandas as pd
 import streamlit as st
 
 from regimes.charts.learn.projection import (
-    ELLIPSE_SHARE,
     MOST_POINTS,
     Cloud,
     cloud_chart,
     drivers_chart,
 )
+from regimes.charts.traces import ELLIPSE_SHARE
 from regimes.learn.models import BASELINE, SAME_AS_TODAY
 from regimes.learn.projection import Axes, Projection, project_task
 from regimes.ui.learn.files import KEPT

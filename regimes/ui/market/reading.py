@@ -12,7 +12,7 @@ from regimes.market.labelling import Labelling
 from regimes.ui.memory import remember
 from regimes.ui.uploads import KeptFile
 from regimes.ui.widgets import heading, note, problem
-from regimes.words.data import what_was_read
+from regimes.words.data import DECIMAL_MARKS, what_was_read
 
 _LABELS = {
     "symbol": "Symbol",
@@ -27,7 +27,7 @@ _LABELS = {
 }
 _MEANINGS = {
     "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
-    "decimal": {".": "Point: 1,234.5", ",": "Comma: 1.234,5"},
+    "decimal": DECIMAL_MARKS,
     "splits": {"adjust": "A split: adjust the prices", "keep": "A real move: keep it"},
 }
 _ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "big5", "cp932")

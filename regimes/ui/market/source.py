@@ -126,7 +126,8 @@ def choose_market() -> Market:
 
 def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
     """Go to the Regimes page with a sample, a ticker, or a file and the symbol to read from it."""
-    st.session_state["source"], address = kind, {"source": kind.title()}
+    st.session_state["source"] = kind
+    address: dict[str, str] = {"source": kind}
     if file:
         keep_files("prices", (file,))
         answers_for(file.digest)["symbol"] = name

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from regimes.charts.style import faded, state_colours
-from regimes.charts.watchlist import MOST_STRIPS, timeline_chart
+from regimes.charts.watchlist import timeline_chart
 from regimes.data.listings import split_tickers
 from regimes.data.yahoo_cache import MAX_AGE_SECONDS
 from regimes.errors import ChoiceNeeded
@@ -126,8 +126,7 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
         **IN_URL,
     )
     draw(timeline_chart(watchlist, _YEARS[span]), "Each symbol's regime over time")
-    cut = f" The first {MOST_STRIPS} symbols have a strip." * (len(watchlist.results) > MOST_STRIPS)
-    st.caption(words.TIMELINE + cut)
+    st.caption(words.timeline_caption(watchlist))
 
 
 def _table(chosen: ChosenList, watchlist: Watchlist) -> None:
