@@ -55,11 +55,12 @@ def fetch_many(tickers: Iterable[str]) -> Iterator[tuple[str, Prices | InputErro
     After a rate limit no further download starts. Cached symbols still arrive, and the others
     get RateLimited.
     """
-    limited = Event()
+    begun, limited = Event(), Event()
 
     def download_unless_limited(symbol: str) -> pd.DataFrame:
         if limited.is_set():
             raise _rate_limited(symbol)
+        begun.set()
         return _download(symbol)
 
     def attempt(ticker: str) -> tuple[str, Prices | InputError]:
@@ -74,6 +75,11 @@ def fetch_many(tickers: Iterable[str]) -> Iterator[tuple[str, Prices | InputErro
     queue: deque[Future[tuple[str, Prices | InputError]]] = deque()
     with ThreadPoolExecutor(CONCURRENT_FETCHES) as pool:
         for ticker in tickers:
+            if not begun.is_set():
+                # The first download goes alone: while yfinance creates its SQLite files, it locks
+                # other threads out.
+                yield attempt(ticker)
+                continue
             queue.append(pool.submit(attempt, ticker))
             if len(queue) == 2 * CONCURRENT_FETCHES:
                 yield queue.popleft().result()

@@ -126,17 +126,18 @@ def test_a_list_keeps_its_order_and_goes_on_after_failures(yahoo, frame):
     assert [len(outcomes[ticker].frame) for ticker in known] == list(range(100, 112))
 
 
-def test_a_list_is_fetched_four_at_a_time(monkeypatch, frame):
+def test_the_rest_of_a_list_is_fetched_four_at_a_time(monkeypatch, frame):
     together = threading.Barrier(4, timeout=30)
     threads = set()
 
-    def download(_symbol):
-        threads.add(threading.get_ident())
-        together.wait()
+    def download(symbol):
+        if symbol != "S0":
+            threads.add(threading.get_ident())
+            together.wait()
         return frame
 
     monkeypatch.setattr("regimes.data.yahoo._download", download)
-    assert len(list(fetch_many(f"S{number}" for number in range(12)))) == 12
+    assert len(list(fetch_many(f"S{number}" for number in range(13)))) == 13
     assert len(threads) == 4
 
 
@@ -157,6 +158,25 @@ def test_a_rate_limit_stops_requests_and_a_rerun_fetches_only_what_is_missing(ya
     yahoo.asked.clear()
     assert all(isinstance(outcome, regimes.Prices) for _, outcome in fetch_many(tickers))
     assert set(yahoo.asked) == set(missing)
+
+
+def test_the_first_download_ends_before_another_begins(yahoo, frame, monkeypatch):
+    tickers, answer, overtaken = ["CACHED", "FIRST", "B", "C"], yahoo.request, threading.Event()
+    for ticker in tickers:
+        yahoo.add(ticker, frame)
+    regimes.fetch_prices("CACHED")
+    yahoo.asked.clear()
+
+    def slow_for_the_first(method, url, **more):
+        if url.endswith("FIRST"):
+            overtaken.wait(0.1)
+        elif url.endswith(("/B", "/C")):
+            overtaken.set()
+        return answer(method, url, **more)
+
+    monkeypatch.setattr(yahoo, "request", slow_for_the_first)
+    assert [ticker for ticker, _ in fetch_many(tickers)] == tickers
+    assert yahoo.asked == sorted(yahoo.asked, key=lambda symbol: symbol != "FIRST")
 
 
 def test_a_caller_who_stops_reading_stops_the_requests(yahoo):
