@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from regimes.errors import OUT_OF_MEMORY, InputError
+from regimes.ui import address, controls
 from regimes.ui.widgets import problem
 
 # Drawn by hand, because st.navigation loses direct links to pages/ after a cold start.
@@ -35,34 +36,18 @@ def page(name: str) -> Iterator[None]:
     title = name if name == "Regimes" else f"{name} · Regimes"
     st.set_page_config(title, "📈", layout="wide")
     st.html(_STYLE)
-    _carry_settings(name)
+    address.arrive(name)
     with st.sidebar.container(gap="xsmall"):
         for label, (script, icon) in PAGES.items():
-            st.page_link(script, label=label, icon=f":material/{icon}:", width="stretch")
+            st.page_link(
+                script,
+                label=label,
+                icon=f":material/{icon}:",
+                width="stretch",
+                query_params=address.current(),
+            )
     with explained():
         yield
-    if st.session_state.pop("url_is_behind", False):
-        st.rerun()  # only a later run writes the carried settings into the URL
-
-
-def _carry_settings(name: str) -> None:
-    """On a change of page, and on Back, Streamlit drops settings that came from the URL.
-
-    Assigning each to itself, and starting afresh, keeps them.
-    """
-    state = st.session_state
-    keys = state["url_keys"] = state.get("url_keys", set()) | set(st.query_params)
-    untouched = state.pop("bookmark", {})  # it is sure to be current only until the second run
-    if "page" not in state:
-        state["bookmark"] = st.query_params.to_dict()
-    arrived, state["page"] = state.get("page", name) != name, name
-    if arrived and (lost := keys & set(state) - set(st.query_params)):
-        for key in lost:
-            state[key] = state[key]
-        if untouched:
-            st.query_params.update(untouched)
-        state["url_is_behind"] = True
-        st.rerun()
 
 
 @contextmanager
@@ -80,8 +65,7 @@ def explained() -> Iterator[None]:
 
 def lazy_tabs(key: str, parts: dict[str, Callable[[], None]]) -> None:
     """Tabs of which only the open one runs. The URL remembers which."""
-    tabs = st.tabs(list(parts), key=key, on_change="rerun", bind="query-params")
-    for tab, show in zip(tabs, parts.values(), strict=True):
+    for tab, show in zip(controls.tabs(key, list(parts)), parts.values(), strict=True):
         if tab.open:
             with tab, explained():
                 show()

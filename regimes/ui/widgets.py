@@ -7,7 +7,6 @@ the options of a select box or multiselect, `problem` and `note`.
 
 import html
 from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -15,8 +14,6 @@ import streamlit as st
 from regimes.charts.style import Figure
 from regimes.data.export import to_csv_bytes
 
-#: Keywords for a widget whose value lives in the URL and holds across pages.
-IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _PLOTLY = {"displaylogo": False, "displayModeBar": False, "scrollZoom": False}
 
 

@@ -1,10 +1,10 @@
-import io
 import re
 
 import pandas as pd
 from playwright.sync_api import expect
 
 import regimes
+from browsing import saved, settle
 from markets import as_csv, as_prices, simulate
 
 MARKUP = "![x](http:example.invalid) <img src=x onerror=alert(1)>"
@@ -16,17 +16,6 @@ def give(page, **files):
         for name, data in files.items()
     ]
     page.locator("input[type=file]").set_input_files(payloads)
-
-
-def download(page, label):
-    settle(page)
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    return started.value.path().read_bytes()
-
-
-def settle(page):
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
 
 
 def click_first_row(page):
@@ -44,12 +33,6 @@ def legend(page):
     return page.locator(".js-plotly-plot").first.locator(".legendtext")
 
 
-def test_a_direct_link_works_after_a_cold_start(page):
-    page.goto("/Backtest?states=2")
-    expect(page.get_by_text("buy and hold on Sharpe ratio")).to_be_visible()
-    expect(page.get_by_role("link", name="Watchlist")).to_be_visible()
-
-
 def test_from_the_sample_to_a_downloaded_table_of_an_upload(new_page):
     page, frame = new_page(), simulate(900)
     page.goto("/")
@@ -63,7 +46,7 @@ def test_from_the_sample_to_a_downloaded_table_of_an_upload(new_page):
     expected = regimes.detect(as_prices(frame), states=2)
     expect(legend(page)).to_have_text([*expected.states.names, "Data notice"])
     expect(page).to_have_url(re.compile("states=2"))
-    table = pd.read_csv(io.BytesIO(download(page, "Download table")), parse_dates=["date"])
+    table = pd.read_csv(saved(page, "Download table"), parse_dates=["date"])
     pd.testing.assert_frame_equal(table, expected.table, check_dtype=False)
 
     page.get_by_role("link", name="Backtest").click()
@@ -82,28 +65,6 @@ def test_hover_gives_the_exchange_date_in_any_time_zone(new_page):
     plot = page.locator(".js-plotly-plot").first.locator(".nsewdrag").first
     plot.hover(position={"x": plot.bounding_box()["width"] - 3, "y": 150}, force=True)
     expect(page.locator(".hovertext", has_text="2,506.85")).to_contain_text("2018-12-31")
-
-
-def test_a_bookmark_holds_across_pages_and_back(page):
-    page.goto("/?states=4&start=2012-01-01")
-    expect(page.get_by_text("real clustering of risk")).to_be_visible()
-    for move, arrival in (
-        (page.get_by_role("link", name="Backtest").click, "on Sharpe ratio"),
-        (page.go_back, "These colours use hindsight"),
-    ):
-        move()
-        expect(page.get_by_text(arrival)).to_be_visible()
-        expect(page.get_by_text("1,760 daily rows")).to_be_visible()
-        expect(page).to_have_url(re.compile("states=4"))
-
-
-def test_the_recommended_model_replaces_the_one_in_the_url(page):
-    page.goto("/Model?states=6&model=Jump&start=2016-01-01")
-    page.get_by_role("button", name="Use this model").click()
-    expect(page.get_by_role("button", name="In use")).to_be_disabled()
-    expect(page).not_to_have_url(re.compile("states=6"))
-    page.get_by_role("tab", name="Stability").click()
-    expect(page.get_by_text("Resampled histories give the same label")).to_be_visible()
 
 
 def test_a_click_on_the_sample_watchlist_opens_the_same_reading(page):
@@ -125,12 +86,12 @@ def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_pa
     expect(page.get_by_text("empty: empty.csv")).to_be_visible()
     expect(page.get_by_role("button", name="Fullscreen").first).to_be_attached()
     assert page.get_by_role("button", name="Download as CSV").count() == 0  # it is not safe
-    briefs = [download(page, "Download brief")]
+    briefs = [saved(page, "Download brief").read_bytes()]
     click_first_row(page)
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
     expect(page.get_by_text("shuffled histories (p =")).to_be_visible()
     assert page.get_by_test_id("stMain").locator("img").count() == 0
-    briefs.append(download(page, "Download brief"))
+    briefs.append(saved(page, "Download brief").read_bytes())
     page.go_back()
     expect(page.get_by_text("of 2 symbols changed regime")).to_be_visible()
     give(page, another=as_csv(simulate(400)))

@@ -1,6 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+from browsing import saved
 from regimes.learn.text.samples import sample_headlines
 from side_pages import MARKUP, as_bytes, loans
 
@@ -8,15 +9,6 @@ from side_pages import MARKUP, as_bytes, loans
 def upload(page, label, content, name="file.csv"):
     box = page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input")
     box.set_input_files({"name": name, "mimeType": "text/plain", "buffer": as_bytes(content)})
-
-
-def saved(page, label):
-    button = page.get_by_role("button", name=label)
-    expect(button).to_be_visible()
-    page.wait_for_selector("[data-test-script-state=notRunning]")
-    with page.expect_download() as download:
-        button.click()
-    return download.value.path()
 
 
 def test_a_table_is_projected_then_classified_and_a_new_one_scored(page):

@@ -62,7 +62,7 @@ def test_the_first_page_shows_the_numbers_of_python():
 
 
 def test_settings_come_from_the_url_and_calls_can_be_as_known_then():
-    app = start(states="2", features="Risk", start="2012-01-01", view="As known then")
+    app = start(states="2", features="risk", start="2012-01-01", view="As known then")
     walked = regimes.backtest(
         regimes.sample_prices(), states=2, features="risk", start="2012-01-01"
     )
@@ -71,22 +71,38 @@ def test_settings_come_from_the_url_and_calls_can_be_as_known_then():
 
 
 @pytest.mark.parametrize("page", TABS)
-@pytest.mark.parametrize(
-    ("model", "features"), [("Student-t", "Returns and volume"), ("Jump", "One-bar returns")]
-)
+@pytest.mark.parametrize(("model", "features"), [("student-t", "classic"), ("jump", "daily")])
 def test_every_tab_works_with_every_family(page, model, features):
     key, tabs = TABS[page]
     for label in tabs:
         app = start(page, model=model, features=features, start="2015-01-01", **{key: label})
         tab = next(tab for tab in app.tabs if tab.label == label)
+        assert (app.selectbox(key="model").value, app.selectbox(key="features").value) == (
+            model,
+            features,
+        )
         assert tab.table or tab.dataframe or tab.get("plotly_chart")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"states": "99", "model": "none", "start": "soon", "end": "0001-01-01", "short": "0"},
+        {"states": "", "long": "2.5", "tame": "perhaps", "range": "1D", "detail": "x"},
+        {"model": "JUMP", "penalty": "nan", "sample": "x"},
+    ],
+)
+def test_a_value_that_a_control_cannot_hold_is_ignored(query):
+    usable = {"model": "jump"} if "penalty" in query else {}
+    expected = regimes.detect(regimes.sample_prices(), **usable).table["regime"].tolist()
+    assert regimes_drawn(start(**query))[20:] == expected
 
 
 def test_the_recommended_model_is_one_click_away():
     app = start("pages/Model.py", start="2016-01-01")
     best = app.dataframe[0].value.iloc[0]
     app = run(next(button for button in app.button if button.label == "Use this model").click())
-    assert app.session_state["states"] == best["Regimes"]
+    assert app.query_params["states"] == str(best["Regimes"])
     assert [button.disabled for button in app.button if button.label == "In use"] == [True]
 
 

@@ -57,7 +57,7 @@ class Visit:
         return self.set("file_uploader", label, (name, as_bytes(content), "text/plain"))
 
     def open_tab(self, key, name):
-        self.app.session_state[key] = name
+        self.app.query_params[key] = name
         return self.run()
 
     @property

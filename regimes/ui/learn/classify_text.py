@@ -16,6 +16,7 @@ from regimes.learn.text.samples import HEADLINES, sample_headlines
 from regimes.learn.text.task import TextTask, likely_text, prepare_texts
 from regimes.learn.text.terms import read_sentence, telling_terms
 from regimes.learn.text.tokens import LONGEST_NGRAMS, TOKENS, Tokeniser, suited_tokens
+from regimes.ui import controls
 from regimes.ui.learn.files import KEPT, NamedTable, read_uploaded, upload_table
 from regimes.ui.learn.results import (
     choose_model,
@@ -34,7 +35,7 @@ from regimes.ui.learn.validation import choose_plan, choose_test
 from regimes.ui.memory import remember
 from regimes.ui.shell import NothingYet, lazy_tabs
 from regimes.ui.uploads import upload_file
-from regimes.ui.widgets import IN_URL, draw, note
+from regimes.ui.widgets import draw, note
 from regimes.words.figures import chance
 
 _MADE_UP = (
@@ -71,12 +72,9 @@ def show_classify() -> None:
 
 
 def _choose_table() -> tuple[NamedTable, bool]:
-    options = {"default": "Sample", "required": True, "width": "stretch", **IN_URL}
-    if (
-        st.segmented_control("Texts", ("Sample", "Upload"), key="text_source", **options)
-        == "Sample"
-    ):
-        name = st.selectbox("Sample texts", HEADLINES, key="text_sample", **IN_URL)
+    kinds = ("Sample", "Upload")
+    if controls.segments("Texts", "text_source", kinds, "Sample", width="stretch") == "Sample":
+        name = controls.select("Sample texts", "text_sample", HEADLINES)
         return NamedTable(name, sample_headlines(name), name), False
     table = upload_table("Labelled texts", "text_file", "CSV, Excel or Parquet, a text to a row.")
     if table is None:

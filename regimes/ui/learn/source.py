@@ -14,13 +14,13 @@ from regimes.learn.tabular import Choices, TableTask, prepare
 from regimes.learn.target import is_continuous, likely_target
 from regimes.learn.wording import counted
 from regimes.market.as_table import DATE, HORIZON, RegimeTable, described, forecast
+from regimes.ui import controls
 from regimes.ui.learn.files import KEPT, NamedTable, upload_table
 from regimes.ui.learn.results import introduce
 from regimes.ui.learn.validation import choose_plan, choose_test
 from regimes.ui.market.source import choose_market
 from regimes.ui.memory import remember
 from regimes.ui.shell import NothingYet
-from regimes.ui.widgets import IN_URL
 
 _SHUFFLED = "<none>"
 _ORDERS = {_SHUFFLED: "None: shuffle the rows", ROW_ORDER: "The order of the rows"}
@@ -55,10 +55,8 @@ class Subject:
 def choose_table(quantities: bool) -> Subject:
     """Draws the sidebar. With `quantities`, the target may be one. Raises until there is a task."""
     with st.sidebar:
-        kinds, options = ("Sample", "Upload", "Regimes"), {"required": True, **IN_URL}
-        kind = st.segmented_control(
-            "Table", kinds, default="Sample", key="table_source", width="stretch", **options
-        )
+        kinds = ("Sample", "Upload", "Regimes")
+        kind = controls.segments("Table", "table_source", kinds, "Sample", width="stretch")
     regimes, remark = None, ""
     if kind == "Regimes":
         table, regimes = _choose_regimes()
@@ -84,7 +82,7 @@ def choose_table(quantities: bool) -> Subject:
 
 
 def _choose_sample() -> NamedTable:
-    name = st.selectbox("Sample table", SAMPLE_NAMES, key="table_sample", **IN_URL)
+    name = controls.select("Sample table", "table_sample", SAMPLE_NAMES)
     return NamedTable(name, sample_table(name), name)
 
 
@@ -98,7 +96,8 @@ def _choose_upload() -> NamedTable:
 
 def _choose_regimes() -> tuple[NamedTable, RegimeTable]:
     targets = ("The regime of the same bar", f"The regime {HORIZON} bars later")
-    ahead = st.sidebar.selectbox("Target", targets, key="table_ahead", **IN_URL) == targets[1]
+    with st.sidebar:
+        ahead = controls.select("Target", "table_ahead", targets) == targets[1]
     market = choose_market()
     if ahead:
         regimes = market.cached("table_forecast", lambda: forecast(market.walked()))

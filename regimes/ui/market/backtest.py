@@ -9,11 +9,11 @@ from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.backtesting import Backtest
 from regimes.market.strategies import LONGEST_DELAY, WEIGHT_RANGE, Trading
 from regimes.market.walk_forward import Schedule
+from regimes.ui import controls
 from regimes.ui.market.reading import show_fit_notices
-from regimes.ui.market.settings import OPTIONAL_DATE
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
-from regimes.ui.widgets import IN_URL, download_csv, draw, show_table
+from regimes.ui.widgets import download_csv, draw, show_table
 from regimes.words import backtest as words
 from regimes.words.regimes import rank_names
 
@@ -34,65 +34,40 @@ def _trading(n_states: int) -> Trading:
     with st.popover("Weights", icon=":material/balance:"):
         st.caption("The share of capital invested in each regime.")
         weights = tuple(
-            st.number_input(rank, *WEIGHT_RANGE, weight, 0.25, key=f"w{k}of{n_states}", **IN_URL)
+            controls.number(rank, f"w{k}of{n_states}", weight, WEIGHT_RANGE, step=0.25)
             for k, (rank, weight) in enumerate(
                 zip(rank_names(n_states), Trading().weights_for(n_states), strict=True)
             )
         )
     with st.popover("Costs and timing", icon=":material/payments:"):
-        cost = st.number_input(
-            "Cost a side, in basis points",
-            0.0,
-            1000.0,
-            Trading.cost_bp,
-            5.0,
-            "%g",
-            "cost",
-            **IN_URL,
+        cost = controls.number(
+            "Cost a side, in basis points", "cost", Trading.cost_bp, (0.0, 1000.0), step=5.0
         )
-        delay = st.number_input(
-            "Delay, in bars",
-            0,
-            LONGEST_DELAY,
-            Trading.delay,
-            key="delay",
-            help=_DELAY_HELP,
-            **IN_URL,
+        delay = controls.number(
+            "Delay, in bars", "delay", Trading.delay, (0, LONGEST_DELAY), help=_DELAY_HELP
         )
-        cash = st.number_input(
-            "Cash yield, % a year", -10.0, 50.0, 0.0, 0.5, "%g", "cash", **IN_URL
+        cash = controls.number("Cash yield, % a year", "cash", 0.0, (-10.0, 50.0), step=0.5)
+        confirm = controls.number(
+            "Confirmation threshold, %", "confirm", 0, (0, 100), step=10, help=_CONFIRM_HELP
         )
-        confirm = st.number_input(
-            "Confirmation threshold, %", 0, 100, 0, 10, key="confirm", help=_CONFIRM_HELP, **IN_URL
-        )
-        score_from = st.date_input("Score from", key="score_from", **OPTIONAL_DATE)
+        score_from = controls.optional_date("Score from", "score_from")
     return Trading(weights, cost, delay, cash / 100, confirm / 100, score_from)
 
 
 def _schedule() -> Schedule:
     with st.popover("Refitting", icon=":material/history:"):
-        years = st.number_input(
+        years = controls.number(
             "First training window, in years",
-            0.01,
-            100.0,
-            Schedule.train_years,
-            1.0,
-            "%g",
             "train",
-            **IN_URL,
+            Schedule.train_years,
+            (0.01, 100.0),
+            step=1.0,
         )
-        months = st.number_input(
-            "Months between refits",
-            0.25,
-            120.0,
-            Schedule.refit_months,
-            1.0,
-            "%g",
-            "refit",
-            **IN_URL,
+        months = controls.number(
+            "Months between refits", "refit", Schedule.refit_months, (0.25, 120.0), step=1.0
         )
         hint = "Each fit sees only a window of that length, instead of all earlier rows."
-        rolling = st.toggle("Rolling window", key="rolling", help=hint, **IN_URL)
+        rolling = controls.toggle("Rolling window", "rolling", help=hint)
     return Schedule(years, months, rolling)
 
 

@@ -8,7 +8,7 @@ from regimes.charts import model as charts
 from regimes.market.diagnostics import full_search, residuals, shapes
 from regimes.market.selection import compare_models
 from regimes.market.stability import RESAMPLES, stability
-from regimes.ui.market.settings import apply_settings
+from regimes.ui import address
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_csv, draw, show_table
@@ -73,7 +73,7 @@ def _comparison(market: Market) -> None:
             "In use" if in_use else "Use this model",
             type="primary",
             disabled=in_use,
-            on_click=apply_settings,
+            on_click=address.change,
             args=(chosen,),
         )
     columns = {name: st.column_config.Column(help=hint) for name, hint in _COLUMN_HELP.items()}

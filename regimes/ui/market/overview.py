@@ -12,10 +12,11 @@ from regimes.market.detection import Detection
 from regimes.market.labelling import Labelling
 from regimes.market.track_record import revisions
 from regimes.market.walk_forward import WalkForward
+from regimes.ui import controls
 from regimes.ui.market.reading import show_fit_notices
 from regimes.ui.market.source import Market
 from regimes.ui.shell import explained
-from regimes.ui.widgets import IN_URL, draw
+from regimes.ui.widgets import draw
 from regimes.words import regimes as words
 
 _RANGES = {"1D": 1, "1W": 7, "1M": 31, "6M": 183, "1Y": 365, "5Y": 1826, "All": None}
@@ -45,15 +46,9 @@ def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
         trust.empty(),
         st.container(horizontal=True, vertical_alignment="center", gap="medium"),
     )
-    view = layout.toolbar.segmented_control(
-        "Labels",
-        ("Hindsight", "As known then"),
-        default="Hindsight",
-        required=True,
-        key="view",
-        label_visibility="collapsed",
-        **IN_URL,
-    )
+    with layout.toolbar:
+        views = ("Hindsight", "As known then")
+        view = controls.segments("Labels", "view", views, "Hindsight", label_visibility="collapsed")
     if view != "Hindsight":
         with explained():
             return layout, market.walked()
@@ -76,18 +71,11 @@ def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
     intraday = labelling.study.spacing.intraday
     path = None
     with layout.toolbar:
-        span = st.segmented_control(
-            "Range",
-            [name for name in _RANGES if intraday or name not in _INTRADAY_RANGES],
-            default="All",
-            required=True,
-            key="range",
-            label_visibility="collapsed",
-            **IN_URL,
-        )
-        log_scale = st.toggle("Log scale", key="log", **IN_URL)
-        if isinstance(labelling, Detection) and st.toggle(
-            "Viterbi path", key="viterbi", help=_VITERBI_HELP, **IN_URL
+        spans = [name for name in _RANGES if intraday or name not in _INTRADAY_RANGES]
+        span = controls.segments("Range", "range", spans, "All", label_visibility="collapsed")
+        log_scale = controls.toggle("Log scale", "log")
+        if isinstance(labelling, Detection) and controls.toggle(
+            "Viterbi path", "viterbi", help=_VITERBI_HELP
         ):
             path = labelling.best_path
     chart = history_chart(labelling, path, _RANGES[span], log_scale)

@@ -16,12 +16,13 @@ from regimes.market.reality import RealityCheck, check
 from regimes.market.settings import Settings
 from regimes.market.walk_forward import Schedule, WalkForward, walk
 from regimes.threads import Progress
+from regimes.ui import address, controls
 from regimes.ui.market.reading import answers_for, read_upload, show_notices, show_what_was_read
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.memory import Result, progress_bar, remember
 from regimes.ui.shell import NothingYet
 from regimes.ui.uploads import KeptFile, keep_files, upload_file
-from regimes.ui.widgets import IN_URL, heading
+from regimes.ui.widgets import heading
 
 SourceKind = Literal["Sample", "Ticker", "Upload"]
 _FILES_HELP = "CSV, Excel or Parquet with a date and a price column. Volume is optional."
@@ -84,24 +85,14 @@ class Market:
 def choose_market() -> Market:
     """Draws the sidebar. Raises InputError until there are prices."""
     with st.sidebar:
-        kind = st.segmented_control(
-            "Prices",
-            get_args(SourceKind),
-            default="Sample",
-            required=True,
-            key="source",
-            width="stretch",
-            **IN_URL,
+        kind = controls.segments(
+            "Prices", "source", get_args(SourceKind), "Sample", width="stretch"
         )
         file = sample = ticker = None
         if kind == "Sample":
-            sample = st.selectbox(
-                "Sample", SAMPLES, format_func=_short_name, key="sample", **IN_URL
-            )
+            sample = controls.select("Sample", "sample", SAMPLES, format_func=_short_name)
         elif kind == "Ticker":
-            ticker = st.text_input(
-                "Yahoo ticker", key="ticker", placeholder="SPY, ^GDAXI, BTC-USD", **IN_URL
-            )
+            ticker = controls.text("Yahoo ticker", "ticker", placeholder="SPY, ^GDAXI, BTC-USD")
         else:
             file = upload_file("Price file", "prices", _FILES_HELP)
     chosen = choose_settings()
@@ -126,14 +117,13 @@ def choose_market() -> Market:
 
 def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
     """Go to the Regimes page with a sample, a ticker, or a file and the symbol to read from it."""
-    st.session_state["source"] = kind
-    address: dict[str, str] = {"source": kind}
+    settings: dict[str, object] = {"source": kind}
     if file:
         keep_files("prices", (file,))
         answers_for(file.digest)["symbol"] = name
     else:
-        st.session_state[kind.lower()] = address[kind.lower()] = name or ""
-    st.switch_page("app.py", query_params=address)
+        settings[kind.lower()] = name
+    address.go("app.py", settings)
 
 
 def _short_name(sample: str) -> str:

@@ -15,13 +15,14 @@ from regimes.errors import ChoiceNeeded
 from regimes.market.settings import Settings
 from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan
 from regimes.report.briefs import watchlist_brief
+from regimes.ui import controls
 from regimes.ui.market.reading import answers_for
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.market.source import open_market
 from regimes.ui.memory import forget, progress_bar, remember
 from regimes.ui.shell import NothingYet
 from regimes.ui.uploads import KeptFile, upload_files
-from regimes.ui.widgets import IN_URL, download_brief, download_csv, draw, heading, note
+from regimes.ui.widgets import download_brief, download_csv, draw, heading, note
 from regimes.words import watchlist as words
 
 _YEARS = {"1Y": 1, "3Y": 3, "10Y": 10, "All": None}
@@ -73,25 +74,17 @@ def choose_list() -> ChosenList:
     files: tuple[KeptFile, ...] = ()
     tickers: list[str] = []
     with st.sidebar:
-        kind = st.segmented_control(
-            "Symbols",
-            ("Sample", "Tickers", "Upload"),
-            default="Sample",
-            required=True,
-            key="list",
-            width="stretch",
-            **IN_URL,
-        )
+        kinds = ("Sample", "Tickers", "Upload")
+        kind = controls.segments("Symbols", "list", kinds, "Sample", width="stretch")
         if kind == "Tickers":
-            text = st.text_area(
-                "Yahoo tickers", key="tickers", placeholder="SPY, QQQ, GLD", **IN_URL
+            tickers = split_tickers(
+                controls.text("Yahoo tickers", "tickers", lines=True, placeholder="SPY, QQQ, GLD")
             )
-            tickers = split_tickers(text)
         elif kind == "Upload":
             hint = "A file for each symbol, or one file with several."
             files = upload_files("Price files", "watchlist", several=True, hint=hint)
-        lookback = st.number_input(
-            "Changed since, in bars", 1, LONGEST_LOOKBACK, LOOKBACK, key="lookback", **IN_URL
+        lookback = controls.number(
+            "Changed since, in bars", "lookback", LOOKBACK, (1, LONGEST_LOOKBACK)
         )
     settings = Settings(**choose_settings())
     if kind == "Sample":
@@ -116,15 +109,7 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
         download_csv("Download table", lambda: watchlist.table, "watchlist.csv")
         download_brief(lambda: watchlist_brief(watchlist, chosen.source))
     st.subheader("Over time", anchor=False)
-    span = st.segmented_control(
-        "Range",
-        _YEARS,
-        default="3Y",
-        required=True,
-        key="years",
-        label_visibility="collapsed",
-        **IN_URL,
-    )
+    span = controls.segments("Range", "years", _YEARS, "3Y", label_visibility="collapsed")
     draw(timeline_chart(watchlist, _YEARS[span]), "Each symbol's regime over time")
     st.caption(words.timeline_caption(watchlist))
 
