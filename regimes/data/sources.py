@@ -3,24 +3,21 @@
 import gzip
 import io
 import os
-import re
 import zipfile
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from regimes.data import limits
 from regimes.errors import InputError
 
 _ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "ascii", "utf-8", "utf-8-sig", "utf-16",
     "gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252",
 )  # fmt: skip
-_FIGURES = re.compile(rb'[0-9.,;:/"\t\r\n\x1a\x1b-]{2,}')
-_EXCERPT_BYTES = 2**15
+# They read the same in every code page, and would drown the few words that differ.
+_FIGURES = b'0123456789.,;:/-"\t\r\n\0\x1a\x1b'
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, OSError)
 
@@ -58,13 +55,22 @@ def to_utf8(file: Upload, encoding: str | None) -> bytes:
     import chardet
 
     encoding = (
-        encoding or chardet.detect(_words(file.data), include_encodings=_ENCODINGS)["encoding"]
+        encoding
+        or chardet.detect(
+            file.data.translate(None, _FIGURES),
+            max_bytes=limits.MAX_BYTES,
+            include_encodings=_ENCODINGS,
+        )["encoding"]
     )
-    if encoding is None:
+    if encoding is None or b"\0" in (text := _recode(file, encoding))[:1024].rstrip(b"\0"):
         raise InputError(
             f"{file.name} is not text, an Excel workbook or Parquet. Save it as CSV, "
             "or name its encoding if it is text."
         )
+    return text
+
+
+def _recode(file: Upload, encoding: str) -> bytes:
     if encoding in ("ascii", "utf-8") and file.data.isascii():
         return file.data  # Copying a large file twice would cost more than parsing it.
     converted = io.BytesIO()
@@ -78,19 +84,6 @@ def to_utf8(file: Upload, encoding: str | None) -> bytes:
             f"{encoding!r} is not a known text encoding. Use a name such as utf-8 or cp1252."
         ) from error
     return converted.getvalue()
-
-
-def _words(data: bytes) -> bytes:
-    """The lines at the start and from the highest byte on, with each run of figures cut short.
-
-    Figures read the same in every code page, and would drown the few words that differ.
-    """
-    highest = int(np.frombuffer(data or b" ", np.uint8).argmax())
-    start = data.rfind(b"\n", max(highest - _EXCERPT_BYTES // 2, 0), highest) + 1 or highest
-    if highest < _EXCERPT_BYTES:
-        return _FIGURES.sub(b"0", data[: 2 * _EXCERPT_BYTES])
-    head = data[: data.rfind(b"\n", 0, _EXCERPT_BYTES) + 1]
-    return _FIGURES.sub(b"0", head + data[start : start + _EXCERPT_BYTES])
 
 
 def _read(source: str | os.PathLike[str] | IO[bytes]) -> Upload:

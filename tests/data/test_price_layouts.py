@@ -94,7 +94,7 @@ WITH_VOLUME = {
     "no-break spaces": ("Date;Cours;Volume", "{d:%d/%m/%Y};{c:nbsp};{v}", "cp1252"),
     "pounds": ("Date,Close,Volume", "{d:%d/%m/%Y},£{c},{v}", "cp1252"),
     "spanish": ("Fecha,Último,Apertura,Máximo,Vol.", "{d:%F},{c},{o},{h},{v}", "cp1252"),
-    "no byte-order mark": ("Date\tClose\tVolume", "{d:%F}\t{c}\t{v}", "utf-16-le"),
+    "Spanish from Excel": ("Fecha;Último;Máximo;Mínimo;Volumen", "{d:%F};{c};1;1;{v}", "cp1252"),
     "swiss": ("sep=;\nDatum;Schlusskurs;Volumen", "{d:%d.%m.%Y};CHF {c:ch};{v}"),
     "turkish": ("Tarih,Şimdi,Açılış,Hac.,Fark %", '{d:%d.%m.%Y},"{c:de}","{o:de}","{m:de}M",1%'),
     "unknown language": (

@@ -143,6 +143,27 @@ def test_text_is_decoded_and_unpacked(encoding):
     assert read_text(Upload("corpus", data)) == "今天 市场 上涨\n成交 活跃\n"
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_a_rare_wide_encoding_is_asked_for(encoding):
+    file = Upload("table.csv", "name,size\nfig,12\nplum,3\n".encode(encoding))
+    with pytest.raises(InputError, match="encoding"):
+        read_table(file)
+    assert read_table(file, encoding=encoding)["size"].tolist() == [12, 3]
+
+
+@pytest.mark.parametrize("rows", [2, 50_000])
+def test_padding_after_the_last_row_is_ignored(rows):
+    file = Upload("table.csv", b"a,b\n" + b"1,2\n" * rows + b"\0" * 500)
+    assert read_table(file).shape == (rows, 2)
+
+
+def test_an_accent_counts_however_late_it_comes():
+    file = Upload(
+        "table.csv", ("name,size\n" + "fig,12\n" * 100_000 + "pêche,3\n").encode("cp1252")
+    )
+    assert read_table(file)["name"].iloc[-1] == "pêche"
+
+
 def test_the_encoding_can_be_named():
     file = Upload("greek", "τιμή".encode("cp1253"))
     assert read_text(file, "cp1253") == "τιμή"
