@@ -1,8 +1,8 @@
 """The latest reading of many symbols."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import repeat
 from typing import Any
@@ -40,6 +40,7 @@ class Scanned:
     position: int  # as in `Listing`
     symbol_in_file: str | None
     digest: str
+    splits: str | None  # the choice that it was fitted with
     current: Reading
     names: tuple[str, ...]
     change_chance: float  # within CHANGE_BARS
@@ -150,6 +151,7 @@ def scan(
     tickers: Iterable[str] | str = (),
     *,
     reading: dict[str, Any] | list[dict[str, Any]] | None = None,
+    splits_by_digest: Mapping[str, str] | None = None,
     lookback: int = LOOKBACK,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -158,6 +160,7 @@ def scan(
     """Scan files, folders and tickers, or with none of them the bundled stocks.
 
     `reading` holds options of `read_prices`, for all files or as a list with those of each.
+    `splits_by_digest` overrides `splits` for single histories, by their `Prices.digest`.
     `options` are the fields of `Settings`.
     """
     settings = Watchlist(Settings(**options), (), (), lookback).settings  # fail before the work
@@ -170,7 +173,8 @@ def scan(
     histories = listings(files, symbols, readings) if files or symbols else sample_listings()
 
     results, failures = [], []
-    for outcome, done in stream(partial(_attempt, settings), histories, scheduler):
+    attempt = partial(_attempt, settings, splits_by_digest or {})
+    for outcome, done in stream(attempt, histories, scheduler):
         if isinstance(outcome, Failure):
             failures.append(outcome)
         else:
@@ -180,9 +184,13 @@ def scan(
     return Watchlist(settings, tuple(results), tuple(failures), lookback)
 
 
-def _attempt(settings: Settings, listing: Listing) -> tuple[Scanned | Failure, float]:
+def _attempt(
+    settings: Settings, splits_by_digest: Mapping[str, str], listing: Listing
+) -> tuple[Scanned | Failure, float]:
     if isinstance(listing.prices, InputError):
         return Failure(listing.symbol, listing.prices.with_traceback(None)), listing.done
+    if splits_by_digest and (splits := splits_by_digest.get(listing.prices.digest)):
+        settings = replace(settings, splits=splits)
     try:
         with one_core():
             return _scan_one(listing, listing.prices, settings), listing.done
@@ -203,6 +211,7 @@ def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
         position=listing.position,
         symbol_in_file=prices.origin.symbol if prices.origin.symbols else None,
         digest=study.prices.digest,
+        splits=settings.splits,
         current=detection.current,
         names=states.names,
         change_chance=float(1.0 - detection.probabilities[:, -1] @ stays),

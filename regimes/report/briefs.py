@@ -1,6 +1,7 @@
 """What a brief says of a symbol, and of a watchlist."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -48,8 +49,12 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
     return document(f"Regimes: {title}", parts)
 
 
-def watchlist_brief(watchlist: Watchlist, source: dict[str, Any]) -> bytes:
-    """`source` holds the command-line options that read the prices."""
+def watchlist_brief(
+    watchlist: Watchlist, source: dict[str, Any], readings: Sequence[dict[str, Any]] = ()
+) -> bytes:
+    """`source` holds the command-line options that read the prices; `readings`, each file's."""
+    if readings and all(reading == readings[0] for reading in readings):
+        source, readings = source | readings[0], ()
     symbols_by_message = defaultdict(list)
     for one in watchlist.results:
         for notice in one.notices:
@@ -71,8 +76,27 @@ def watchlist_brief(watchlist: Watchlist, source: dict[str, Any]) -> bytes:
         element("h2", "Data notices"),
         bullets(notices or ["None."]),
         *_provenance("scan", source | lookback, watchlist.settings, watchlist.digest),
+        *_exceptions(watchlist, source, readings),
     ]
     return document("Regimes: watchlist", parts)
+
+
+def _exceptions(
+    watchlist: Watchlist, source: dict[str, Any], readings: Sequence[dict[str, Any]]
+) -> list[str]:
+    """`scan` takes one set of options for all, so a symbol with its own needs its own command."""
+    parts = []
+    for one in watchlist.results:
+        reading = readings[one.position] if readings else {}
+        if not reading and one.splits == watchlist.settings.splits:
+            continue
+        own: dict[str, Any] = {"ticker" if source.get("ticker") else "sample": one.symbol}
+        if files := source.get("source"):
+            own = source | {"source": files[one.position], "symbol": one.symbol_in_file} | reading
+        command = command_line("fit", own | watchlist.settings.changes | {"splits": one.splits})
+        parts.append(f"<p>{element('code', command)}</p>")
+    lead = "These symbols have options of their own, which that command and its digest lack:"
+    return [element("p", lead, "quiet"), *parts] if parts else []
 
 
 def _provenance(command: str, source: dict[str, Any], settings: Settings, digest: str) -> list[str]:

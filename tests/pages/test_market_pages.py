@@ -1,6 +1,9 @@
 """Each market page's behaviour. What a person sees is tested in a browser."""
 
+import html
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 import regimes
 from markets import as_csv, as_prices, simulate, with_split
+from regimes.cli import main
 
 APP = Path(__file__).parents[2] / "app.py"
 TABS = {
@@ -166,3 +170,27 @@ def test_a_watchlist_in_the_url(yahoo):
     app = start("pages/Watchlist.py", list="Tickers", tickers="spy nosuch")
     assert app.dataframe[0].value["Symbol"].tolist() == ["SPY"]
     assert "NOSUCH: Yahoo Finance has no prices" in words(app)
+
+
+def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(
+    tmp_path, monkeypatch, capsys
+):
+    briefs = []
+    monkeypatch.setattr("regimes.ui.market.watchlist.download_brief", briefs.append)
+    monkeypatch.chdir(tmp_path)
+    split = with_split(simulate(500), 495)
+    files = {"split.csv": as_csv(split), "plain.csv": as_csv(simulate(400))}
+    for name, data in files.items():
+        Path(name).write_bytes(data)
+    app = upload(start(source="Upload", list="Upload"), files["split.csv"], "split.csv")
+    app = choose(choose(app, "Volume column", "none"), "Treat the jump as", "keep")
+    prices = regimes.read_prices("split.csv", volume_column="none")
+    expected = regimes.detect(prices, splits="keep").current
+    assert expected.name != regimes.detect(prices).current.name
+
+    app = run(app.switch_page("pages/Watchlist.py"))
+    app = run(app.file_uploader[0].set_value([(*file, "text/csv") for file in files.items()]))
+    assert app.dataframe[0].value.set_index("Symbol")["Regime"]["split"] == expected.name
+    _, own = re.findall("<code.*?>regimes (.*?)</code>", briefs[-1]().decode())
+    assert main([*shlex.split(html.unescape(own)), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["current"]["probability"] == expected.probability

@@ -37,8 +37,14 @@ _WARNING = ":orange[:material/warning:]"
 
 def answers_for(digest: str) -> dict[str, Any]:
     """The user's choices about one file or history. They never carry over to another."""
-    answers: dict[str, Any] = st.session_state.setdefault(f"answers:{digest}", {})
+    answers: dict[str, Any] = st.session_state.setdefault("answers", {}).setdefault(digest, {})
     return answers
+
+
+def split_answers() -> dict[str, str]:
+    """Every choice about a possible split, by the digest of its history."""
+    answers = st.session_state.get("answers", {})
+    return {digest: one["splits"] for digest, one in answers.items() if one.get("splits")}
 
 
 def read_upload(file: KeptFile) -> Prices:

@@ -16,7 +16,7 @@ from regimes.market.settings import Settings
 from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan
 from regimes.report.briefs import watchlist_brief
 from regimes.ui import controls
-from regimes.ui.market.reading import answers_for
+from regimes.ui.market.reading import answers_for, split_answers
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.market.source import open_market
 from regimes.ui.memory import forget, progress_bar, remember
@@ -36,23 +36,19 @@ class ChosenList:
     """With no files and no tickers, it is the sample."""
 
     files: tuple[KeptFile, ...]
+    readings: list[dict[str, Any]]  # the answers given about each file
     tickers: tuple[str, ...]
     settings: Settings
     lookback: int
-
-    @property
-    def source(self) -> dict[str, Any]:
-        """The command-line options that would read this list."""
-        return {"source": [file.upload.name for file in self.files], "ticker": self.tickers}
 
     def scanned(self) -> Watchlist:
         """Scanned once. A changed lookback needs no new fit."""
         uploads = [file.upload for file in self.files]
         hour = time() // MAX_AGE_SECONDS if self.tickers else None
-        reading = [answers_for(file.digest) | {"symbol": None} for file in self.files]
+        answers = {"reading": self.readings, "splits_by_digest": split_answers()}
         digests = tuple(file.digest for file in self.files)
-        key = (digests, repr(reading), self.tickers, self.settings, hour)
-        options: dict[str, Any] = asdict(self.settings) | {"reading": reading}
+        key = (digests, repr(answers), self.tickers, self.settings, hour)
+        options: dict[str, Any] = asdict(self.settings) | answers
         with progress_bar("Scanning") as progress:
             watchlist = remember(
                 "watchlist",
@@ -60,6 +56,11 @@ class ChosenList:
                 lambda: scan(uploads, self.tickers, progress=progress, **options),
             )
         return replace(watchlist, lookback=self.lookback)
+
+    def brief(self, watchlist: Watchlist) -> bytes:
+        """With the commands that repeat this list, and the answers given about it."""
+        names = [file.upload.name for file in self.files]
+        return watchlist_brief(watchlist, {"source": names, "ticker": self.tickers}, self.readings)
 
     def open(self, one: Scanned) -> None:
         """Go to that symbol's own page."""
@@ -93,7 +94,15 @@ def choose_list() -> ChosenList:
         raise NothingYet(
             f"{'Paste Yahoo tickers' if kind == 'Tickers' else 'Drop price files'} in the sidebar."
         )
-    return ChosenList(files, tuple(tickers), settings, lookback)
+    readings = [
+        {
+            name: value
+            for name, value in answers_for(file.digest).items()
+            if value and name != "symbol"
+        }
+        for file in files
+    ]
+    return ChosenList(files, readings, tuple(tickers), settings, lookback)
 
 
 def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
@@ -107,7 +116,7 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
     _table(chosen, watchlist)
     with st.container(horizontal=True):
         download_csv("Download table", lambda: watchlist.table, "watchlist.csv")
-        download_brief(lambda: watchlist_brief(watchlist, chosen.source))
+        download_brief(lambda: chosen.brief(watchlist))
     st.subheader("Over time", anchor=False)
     span = controls.segments("Range", "years", _YEARS, "3Y", label_visibility="collapsed")
     draw(timeline_chart(watchlist, _YEARS[span]), "Each symbol's regime over time")
