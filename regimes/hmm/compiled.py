@@ -39,8 +39,13 @@ def callback(function: Function, signature: Any, variant: int) -> Function:
     return cast("Function", numba.cfunc(signature, cache=True, **_ARITHMETIC)(function))
 
 
+def part(function: Function) -> Function:
+    """Called by kernels alone, so it needs no wrapper for Python and compiles sooner."""
+    return cast("Function", numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def inlined(function: Function) -> Function:
-    """A part of a kernel, too small to be worth a call."""
+    """A part in a loop that a call would keep from vectorising."""
     compiler = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
     return cast("Function", compiler(function))
 

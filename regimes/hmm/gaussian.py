@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numba import float64, int64, void
 
-from regimes.hmm.compiled import Flags, Floats, callback, kernel, scratch
+from regimes.hmm.compiled import Flags, Floats, callback, kernel, part, scratch
 from regimes.hmm.observations import Observations
 
 _LOG_2PI = math.log(2.0 * math.pi)
@@ -89,11 +89,14 @@ def log_densities(
     means: Floats,
     swept: Floats,
     peaks: Floats,
+    form: Floats,
     out: Floats,
 ) -> None:
-    """Fill `out` (states, rows) with the log density of each row's observed features."""
+    """Fill `out` (states, rows) with the log density of each row's observed features.
+
+    `form` is working space, (features, features).
+    """
     n_states, d = means.shape
-    form = np.empty((d, d))
     for run in range(len(data.run_patterns)):
         p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
         for k in range(n_states):
@@ -105,7 +108,7 @@ def log_densities(
             quadratic(first, stop, data.columns, means[k], form, peaks[p, k], out[k])
 
 
-@kernel
+@part
 def add_moments(data: Observations, means: Floats, weights: Floats, moments: Floats) -> None:
     """Add the weighted products of (x - mean, 1) to the lower triangle of `moments[pattern, k]`."""
     x = data.columns
@@ -138,7 +141,7 @@ def add_moments(data: Observations, means: Floats, weights: Floats, moments: Flo
                         moments[p, k, d, i] += total
 
 
-@kernel
+@part
 def fill_moments(
     patterns: Flags, swept: Floats, moments: Floats, masses: Floats, complete: Floats
 ) -> None:

@@ -34,7 +34,7 @@ class HiddenMarkov:
         if not condition(self.covariances, data.patterns, swept, peaks):
             raise InputError("Each covariance matrix must be positive definite.")
         densities = np.empty((n, columns.shape[1]))
-        log_densities(quadratic_of(d), data, self.means, swept, peaks, densities)
+        log_densities(quadratic_of(d), data, self.means, swept, peaks, np.empty((d, d)), densities)
         if self.dof is not None:
             fatten_tails(data, peaks, 1.0 / self.dof, densities, np.empty_like(densities))
         return densities

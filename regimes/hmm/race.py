@@ -6,7 +6,7 @@ from regimes.hmm.compiled import Floats, Integers
 from regimes.hmm.gaussian import quadratic_of
 from regimes.hmm.observations import Observations
 from regimes.hmm.recursions import Chain
-from regimes.hmm.steps import COLLAPSING, RUNNING, Rules, advance
+from regimes.hmm.steps import COLLAPSING, RUNNING, Rules, advance, room_for
 from regimes.threads import free_cores, split_work
 
 _STEPS_A_CALL = 300
@@ -73,12 +73,10 @@ class Race:
         traces = np.full((len(self.statuses), steps), np.nan)
 
         def run(chosen: Integers) -> None:
-            likelihoods, beliefs, *spreads = np.empty(
-                (2 + self._heavy_tails, rules.n_states, n_rows)
-            )
+            room = room_for(data, rules.n_states, self._vectors.shape[2])
+            spreads = np.empty_like(room.beliefs) if self._heavy_tails else None
             state = (self._vectors, self.statuses, traces)
-            work = (likelihoods, beliefs, spreads[0] if spreads else None)
-            advance(self._chain, quadratic, data, rules, chosen, *state, *work)
+            advance(self._chain, quadratic, data, rules, chosen, *state, room, spreads)
 
         ways = min(free_cores(), len(running), 1 + len(running) * n_rows * steps // _WORTH_A_THREAD)
         split_work(run, [running[turn::ways].copy() for turn in range(ways)])

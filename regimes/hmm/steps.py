@@ -5,11 +5,11 @@ covariances. No accepted step lowers it.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, Integers, inlined, kernel, pasted
+from regimes.hmm.compiled import Floats, Integers, kernel, part, pasted
 from regimes.hmm.gaussian import Quadratic, add_moments, condition, fill_moments, log_densities
 from regimes.hmm.observations import Observations
 from regimes.hmm.packing import unpack
@@ -32,7 +32,34 @@ class Rules(NamedTuple):
     min_variance_ratio: float  # so has one this much narrower than the average state
 
 
-@inlined
+class Room(NamedTuple):
+    """One thread's working arrays. Allocating them in the kernel would lengthen its compilation."""
+
+    likelihoods: Floats
+    beliefs: Floats
+    swept: Floats
+    peaks: Floats
+    form: Floats
+    masses: Floats  # by pattern, then their total
+    moments: Floats  # likewise
+    points: Floats
+
+
+def room_for(data: Observations, n: int, vector_size: int) -> Room:
+    (d, n_rows), n_patterns = data.columns.shape, len(data.patterns)
+    return Room(
+        likelihoods=np.empty((n, n_rows)),
+        beliefs=np.empty((n, n_rows)),
+        swept=np.empty((n_patterns, n, d, d)),
+        peaks=np.empty((n_patterns, n)),
+        form=np.empty((d, d)),
+        masses=np.empty((n_patterns + 1, n)),
+        moments=np.empty((n_patterns + 1, n, d + 1, d + 1)),
+        points=np.zeros((5, vector_size)),
+    )
+
+
+@part
 def _log_prior(rules: Rules, vector: Floats, swept: Floats) -> float:
     """`swept` is for complete rows, where its diagonal is minus that of the inverse."""
     n, d = swept.shape[0], swept.shape[1]
@@ -45,7 +72,7 @@ def _log_prior(rules: Rules, vector: Floats, swept: Floats) -> float:
     return total
 
 
-@inlined
+@part
 def _normalise_probabilities(vector: Floats, n: int) -> None:
     """The start probabilities and the transition rows are the first n + 1 runs of n values."""
     for row in range(0, n + n * n, n):
@@ -56,7 +83,7 @@ def _normalise_probabilities(vector: Floats, n: int) -> None:
             vector[i] /= total
 
 
-@inlined
+@part
 def _has_narrow_state(rules: Rules, swept: Floats) -> bool:
     """Compares each feature's variance given the others, so collinear features are no collapse."""
     n, d = swept.shape[0], swept.shape[1]
@@ -70,7 +97,7 @@ def _has_narrow_state(rules: Rules, swept: Floats) -> bool:
     return False
 
 
-@inlined
+@part
 def _update_emissions(
     rules: Rules, complete: Floats, rows: Floats, old_means: Floats, means: Floats, covars: Floats
 ) -> None:
@@ -105,38 +132,37 @@ def _step(
     rules: Rules,
     vector: Floats,
     updated: Floats,
-    likelihoods: Floats,
-    beliefs: Floats,
+    room: Room,
     spreads: Floats | None,
 ) -> float:
     """Fill `updated`, and return the objective at `vector`: NaN if a state there has collapsed."""
     n, d, n_patterns = rules.n_states, data.columns.shape[0], data.patterns.shape[0]
     start, transitions, means, covariances, tails = unpack(vector, n, d)
     new_start, new_transitions, new_means, new_covariances, new_tails = unpack(updated, n, d)
-    swept, peaks = np.zeros((n_patterns, n, d, d)), np.zeros((n_patterns, n))
+    likelihoods, beliefs, swept, peaks, form, masses, moments, _ = room
     if not condition(covariances, data.patterns, swept, peaks):
         return math.nan
     if _has_narrow_state(rules, swept[0]):
         return math.nan
 
-    log_densities(quadratic, data, means, swept, peaks, likelihoods)
+    log_densities(quadratic, data, means, swept, peaks, form, likelihoods)
     if spreads is not None:
         fatten_tails(data, peaks, tails, likelihoods, spreads)
     for i in range(len(updated)):
         updated[i] = rules.pseudo_count if i < n + n * n else 0.0
     objective = _log_prior(rules, vector, swept[0]) + exponentiate(likelihoods)
+    smooth: Any = np.bool_(True)  # a literal would compile a second `forward_backward`
     objective += forward_backward(
-        chain, start, transitions, likelihoods, data.edges, beliefs, new_transitions, True
+        chain, start, transitions, likelihoods, data.edges, beliefs, new_transitions, smooth
     )
     for sequence in range(len(data.edges) - 1):
         for k in range(n):
             new_start[k] += beliefs[k, data.edges[sequence]]
     _normalise_probabilities(updated, n)
 
-    masses = np.zeros((n_patterns + 1, n))  # the last row is the total
+    masses[:] = moments[:] = 0.0
     if spreads is not None:
         weigh_down(data, tails, spreads, beliefs, masses, new_tails)
-    moments = np.zeros((n_patterns + 1, n, d + 1, d + 1))
     add_moments(data, means, beliefs, moments)
     for k in range(n):
         for p in range(n_patterns):
@@ -150,7 +176,7 @@ def _step(
     return objective
 
 
-@inlined
+@part
 def _extrapolate(points: Floats, n: int, longest: float) -> float:
     """From three successive EM points, put SQUAREM's jump in row 3, and return its length."""
     size = points.shape[1]
@@ -182,8 +208,7 @@ def advance(
     vectors: Floats,
     statuses: Integers,
     traces: Floats,
-    likelihoods: Floats,
-    beliefs: Floats,
+    room: Room,
     spreads: Floats | None,
 ) -> None:
     """Run each chosen start on, for at most as many steps as `traces` has columns.
@@ -192,7 +217,7 @@ def advance(
     `traces[start]` receives the objective of the sound ones, step by step.
     """
     size = vectors.shape[2]
-    points = np.zeros((5, size))  # 0 -> 1 -> 2 by plain steps; 3 is the jump, and 3 -> 4
+    points = room.points  # 0 -> 1 -> 2 by plain steps; 3 is the jump, and 3 -> 4
     for index in chosen:
         sound, pending = vectors[index, 0], vectors[index, 1]
         phase, objective, length, longest = 0, -math.inf, 1.0, 4.0
@@ -204,7 +229,7 @@ def advance(
                 for i in range(size):
                     points[phase, i] = pending[i]
             here, after = points[phase], points[phase + 1]
-            value = _step(chain, quadratic, data, rules, here, after, likelihoods, beliefs, spreads)
+            value = _step(chain, quadratic, data, rules, here, after, room, spreads)
             if phase == 3 and not value >= objective:
                 longest = max(2.0, length / 2.0)
             elif math.isnan(value):
@@ -222,3 +247,8 @@ def advance(
             if statuses[index] != RUNNING:
                 break
             phase = 0 if phase == 3 else phase + 1
+
+
+def is_compiled() -> bool:
+    """Whether this process has compiled `advance`, or loaded it from disk."""
+    return bool(advance.signatures)  # type: ignore[attr-defined]

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, inlined, kernel, vector_exp, vector_log
+from regimes.hmm.compiled import Floats, kernel, part, vector_exp, vector_log
 from regimes.hmm.observations import Observations
 
 #: Above 2 a state has a variance; past 200 it is Gaussian for any practical purpose.
 MIN_DOF, MAX_DOF = 2.1, 200.0
 
 
-@inlined
+@part
 def _log_minus_digamma(x: float) -> float:
     shifted, total = x, 0.0
     while shifted < 12.0:  # the asymptotic series is good to 1e-11 from here
@@ -22,7 +22,7 @@ def _log_minus_digamma(x: float) -> float:
     return series + total + math.log(x / shifted)
 
 
-@inlined
+@part
 def _observed(data: Observations, pattern: int) -> int:
     count = 0
     for i in range(data.patterns.shape[1]):
