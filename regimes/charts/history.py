@@ -17,7 +17,8 @@ from regimes.charts.style import (
     figure,
     state_colours,
 )
-from regimes.charts.thinning import prevailing_labels, rows_to_draw
+from regimes.charts.thinning import outline_rows, prevailing_labels, rows_to_draw
+from regimes.data.history import Prices
 from regimes.errors import Notice
 from regimes.hmm.compiled import Floats, Integers
 from regimes.market.labelling import Labelling, runs_of
@@ -89,6 +90,14 @@ def history_chart(
         | {"range": [0, 1], "tickformat": ".0%", "dtick": 1},
         yaxis4={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
     )
+
+
+def price_chart(prices: Prices) -> Figure:
+    """The price alone, for while there are no regimes yet."""
+    price = prices.frame["price"].to_numpy()
+    rows = outline_rows(price)
+    line = {"x": date_labels(prices.frame.index[rows]), "y": price[rows], "line": {"color": GREY}}
+    return figure([_SILENT | line], 400, xaxis={"type": "date"}, yaxis={"title": "Price"})
 
 
 def _strip(title: str, foot: float, height: int) -> dict[str, object]:

@@ -12,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 import regimes
 from markets import as_csv, as_prices, simulate, with_split
+from regimes.charts.history import price_chart
 from regimes.cli import main
 
 APP = Path(__file__).parents[2] / "app.py"
@@ -194,3 +195,15 @@ def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(
     _, own = re.findall("<code.*?>regimes (.*?)</code>", briefs[-1]().decode())
     assert main([*shlex.split(html.unescape(own)), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["current"]["probability"] == expected.probability
+
+
+def test_the_price_is_drawn_only_while_the_engine_compiles(monkeypatch):
+    drawn = []
+    monkeypatch.setattr("regimes.ui.market.overview.is_compiled", lambda: False)
+    monkeypatch.setattr(
+        "regimes.ui.market.overview.price_chart",
+        lambda prices: drawn.append(price_chart(prices)) or drawn[-1],
+    )
+    app = start(start="2012-01-01")
+    assert len(drawn) == 1
+    assert len(regimes_drawn(app)) == 1760  # of the first chart on the page

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from regimes.charts.history import history_chart
+from regimes.charts.history import history_chart, price_chart
 from regimes.charts.style import state_colours
+from regimes.hmm.steps import is_compiled
 from regimes.market.detection import Detection
 from regimes.market.labelling import Labelling
 from regimes.market.track_record import revisions
@@ -38,7 +39,7 @@ class Layout:
 
 def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
     """Hindsight, or the calls as they were known then."""
-    detection = market.detection()
+    detection = _fit_behind_preview(market)
     reading, trust = st.columns([3, 2], border=True)
     trust.caption("Reality check")
     layout = Layout(
@@ -53,6 +54,18 @@ def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
         with explained():
             return layout, market.walked()
     return layout, detection
+
+
+def _fit_behind_preview(market: Market) -> Detection:
+    """While the engine compiles, the user sees the prices and the browser loads its chart code."""
+    preview = st.empty()
+    if not is_compiled() and market.settings.model != "jump":
+        with preview:
+            draw(price_chart(market.dated()), "The price, until its regimes are fitted")
+    try:
+        return market.detection()
+    finally:
+        preview.empty()
 
 
 def show_reading(layout: Layout, labelling: Labelling) -> None:

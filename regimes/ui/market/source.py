@@ -54,6 +54,11 @@ class Market:
         with progress_bar(label) as progress:
             return self.cached(label, lambda: compute(progress), *more)
 
+    def dated(self) -> Prices:
+        """The prices between the chosen dates."""
+        start, end = self.settings.start, self.settings.end
+        return self.cached("dated", lambda: self.prices.between(start, end))
+
     def detection(self) -> Detection:
         """Regimes in hindsight."""
         with st.spinner("Fitting regimes. The first fit after installing compiles the engine."):
@@ -75,9 +80,7 @@ class Market:
     def introduce(self, prefix: str = "") -> None:
         """The page's heading, what was read, and what looks wrong in it."""
         heading(prefix + self.prices.origin.title)
-        prices = self.cached(
-            "dated", lambda: self.prices.between(self.settings.start, self.settings.end)
-        )
+        prices = self.dated()
         show_what_was_read(prices, self.file)
         show_notices(prices, self.prices.digest)
 
