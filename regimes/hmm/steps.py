@@ -47,9 +47,10 @@ class Room(NamedTuple):
 
 def room_for(data: Observations, n: int, vector_size: int) -> Room:
     (d, n_rows), n_patterns = data.columns.shape, len(data.patterns)
+    likelihoods, beliefs = np.empty((2, n, n_rows))  # as one block, it goes back to the system
     return Room(
-        likelihoods=np.empty((n, n_rows)),
-        beliefs=np.empty((n, n_rows)),
+        likelihoods=likelihoods,
+        beliefs=beliefs,
         swept=np.empty((n_patterns, n, d, d)),
         peaks=np.empty((n_patterns, n)),
         form=np.empty((d, d)),
