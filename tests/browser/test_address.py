@@ -68,15 +68,6 @@ def test_back_undoes_a_change_for_good_even_in_a_closed_popover(page):
     expect(cost).to_have_value("25")
 
 
-def test_a_value_typed_just_before_leaving_the_page_follows(page):
-    page.goto("/?start=2012-01-01")
-    arrive(page, "Regimes", "/?start=2012-01-01")
-    page.get_by_text("Fine-tune").click()
-    page.get_by_label("Long window").fill("30")
-    page.get_by_role("link", name="Backtest").click()
-    arrive(page, "Backtest", "/Backtest?start=2012-01-01&long=30")
-
-
 def test_the_recommended_model_replaces_the_one_in_the_url(page):
     page.goto("/Model?states=6&model=jump&start=2016-01-01")
     page.get_by_role("button", name="Use this model").click()

@@ -103,6 +103,14 @@ def test_a_value_that_a_control_cannot_hold_is_ignored(query):
     assert regimes_drawn(start(**query))[20:] == expected
 
 
+def test_a_menu_link_that_predates_an_edit_does_not_undo_it():
+    app = run(start(start="2016-01-01").number_input(key="long").set_value(30))
+    app.switch_page("pages/Backtest.py").query_params = {"start": "2016-01-01"}
+    app = run(app)
+    assert app.query_params == {"start": "2016-01-01", "long": "30"}
+    assert app.sidebar.number_input[1].value == 30
+
+
 def test_the_recommended_model_is_one_click_away():
     app = start("pages/Model.py", start="2016-01-01")
     best = app.dataframe[0].value.iloc[0]
