@@ -73,10 +73,9 @@ class Race:
         traces = np.full((len(self.statuses), steps), np.nan)
 
         def run(chosen: Integers) -> None:
-            room = room_for(data, rules.n_states, self._vectors.shape[2])
-            spreads = np.empty_like(room.beliefs) if self._heavy_tails else None
+            work = room_for(data, rules.n_states, self._vectors.shape[2], self._heavy_tails)
             state = (self._vectors, self.statuses, traces)
-            advance(self._chain, quadratic, data, rules, chosen, *state, room, spreads)
+            advance(self._chain, quadratic, data, rules, chosen, *state, *work)
 
         ways = min(free_cores(), len(running), 1 + len(running) * n_rows * steps // _WORTH_A_THREAD)
         split_work(run, [running[turn::ways].copy() for turn in range(ways)])

@@ -45,10 +45,14 @@ class Room(NamedTuple):
     points: Floats
 
 
-def room_for(data: Observations, n: int, vector_size: int) -> Room:
+def room_for(
+    data: Observations, n: int, vector_size: int, heavy_tails: bool
+) -> tuple[Room, Floats | None]:
+    """The room, and the `spreads` that heavy tails need."""
     (d, n_rows), n_patterns = data.columns.shape, len(data.patterns)
-    likelihoods, beliefs = np.empty((2, n, n_rows))  # as one block, it goes back to the system
-    return Room(
+    # As one block, the long arrays go back to the system.
+    likelihoods, beliefs, *spreads = np.empty((2 + heavy_tails, n, n_rows))
+    room = Room(
         likelihoods=likelihoods,
         beliefs=beliefs,
         swept=np.empty((n_patterns, n, d, d)),
@@ -58,6 +62,7 @@ def room_for(data: Observations, n: int, vector_size: int) -> Room:
         moments=np.empty((n_patterns + 1, n, d + 1, d + 1)),
         points=np.zeros((5, vector_size)),
     )
+    return room, spreads[0] if spreads else None
 
 
 @part
