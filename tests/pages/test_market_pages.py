@@ -137,6 +137,13 @@ def test_an_open_question_is_asked_on_the_page():
     assert regimes_drawn(choose(app, "Symbol", "BB"))[20:] == expected
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_an_encoding_that_is_asked_for_can_be_named_on_the_page(encoding):
+    app = upload(start(source="Upload"), as_csv(simulate(400)).decode().encode(encoding))
+    assert "name its encoding" in words(app)
+    assert len(regimes_drawn(choose(app, "Text encoding", encoding))) == 400
+
+
 def test_a_backtest_waits_for_the_choice_about_a_split():
     app = upload(
         start("pages/Backtest.py", source="Upload"), as_csv(with_split(simulate(900), 850))

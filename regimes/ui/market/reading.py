@@ -30,7 +30,10 @@ _MEANINGS = {
     "decimal": DECIMAL_MARKS,
     "splits": {"adjust": "A split: adjust the prices", "keep": "A real move: keep it"},
 }
-_ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "big5", "cp932")
+_ENCODINGS = (
+    "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "big5", "cp932",
+)  # fmt: skip
 _NOTICES_IN_VIEW = 3
 _WARNING = ":orange[:material/warning:]"
 
