@@ -95,7 +95,7 @@ def _exceptions(
             own = source | {"source": files[one.position], "symbol": one.symbol_in_file} | reading
         command = command_line("fit", own | watchlist.settings.changes | {"splits": one.splits})
         parts.append(f"<p>{element('code', command)}</p>")
-    lead = "These symbols have options of their own, which that command and its digest lack:"
+    lead = "These symbols have options of their own, which that command lacks:"
     return [element("p", lead, "quiet"), *parts] if parts else []
 
 
