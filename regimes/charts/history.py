@@ -6,6 +6,7 @@ from textwrap import wrap
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats, Integers
 from regimes.charts.style import (
     GREY,
     Figure,
@@ -20,7 +21,6 @@ from regimes.charts.style import (
 from regimes.charts.thinning import outline_rows, prevailing_labels, rows_to_draw
 from regimes.data.history import Prices
 from regimes.errors import Notice
-from regimes.hmm.compiled import Floats, Integers
 from regimes.market.labelling import Labelling, runs_of
 from regimes.market.study import Study
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, Integers
+from regimes.arrays import Floats, Integers
 from regimes.market.labelling import runs_of
 
 MOST_POINTS = 10_000

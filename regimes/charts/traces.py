@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from regimes.arrays import Floats
 from regimes.charts.style import Trace, date_labels, state_colours
-from regimes.hmm.compiled import Floats
 
 ELLIPSE_SHARE = 0.95
 

@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from regimes.arrays import Floats, Moments
+from regimes.data.evidence import Evidence
 from regimes.data.history import Origin, Prices
 from regimes.errors import InputError, Notice
 
-Floats = NDArray[np.float64]
-Moments = NDArray[np.datetime64]
-
 
 def assemble(
-    dates: pd.DatetimeIndex, price: Floats, volume: Floats | None, origin: Origin
+    dates: pd.DatetimeIndex,
+    price: Floats,
+    volume: Floats | None,
+    origin: Origin,
+    evidence: Evidence | None = None,
 ) -> Prices:
     """One row per date with a positive price, oldest first, from rows in the source's order.
 
@@ -61,7 +64,10 @@ def assemble(
         {"price": price[kept], "volume": traded}, pd.DatetimeIndex(moments[kept], name="date")
     )
     counted = origin.left_out + tuple(entry for entry in left_out if entry[1])
-    return Prices(frame, replace(origin, left_out=counted), tuple(notices))
+    known = (evidence or Evidence()).take(kept)
+    if known.unfinished and moments[kept[-1]] != moments[rows[-1]]:
+        known = replace(known, unfinished=False)
+    return Prices(frame, replace(origin, left_out=counted), tuple(notices), known)
 
 
 def time_order(moments: Moments) -> NDArray[np.intp]:

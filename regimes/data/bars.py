@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from regimes.data.assembly import Floats
+from regimes.arrays import Floats
 
 _ROWS = 2000
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from regimes.data.rolling import Floats, lagged, ordinary_size, trailing_mean
+from regimes.arrays import Flags, Floats
+from regimes.data.rolling import lagged, ordinary_size, trailing_mean
 from regimes.data.spacing import Spacing, spacing_of
-
-Flags = NDArray[np.bool_]
 
 _SPLIT_RATIOS = np.array([
     1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 200, 500,

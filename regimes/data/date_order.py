@@ -3,14 +3,13 @@
 import datetime as dt
 
 import numpy as np
-from numpy.typing import NDArray
 
-from regimes.data.assembly import Moments
+from regimes.arrays import Integers, Moments
 from regimes.data.date_spellings import Form
 from regimes.errors import ChoiceNeeded, InputError
 
 ORDERS = ("dmy", "mdy", "ymd")
-Integers = NDArray[np.int64]
+
 _BUDDHIST_ERA = 543
 
 

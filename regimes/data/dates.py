@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from regimes.data.assembly import Moments
-from regimes.data.date_order import Integers, compose, resolve_days
+from regimes.arrays import Integers, Moments
+from regimes.data.date_order import compose, resolve_days
 from regimes.data.date_spellings import HALF_DAY, Form, is_date, split_clock, split_date
 from regimes.data.grid import Column, flags
 from regimes.data.numbers import possible_decimals

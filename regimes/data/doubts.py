@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from regimes.data.assembly import Floats, Moments
+from regimes.arrays import Floats, Moments
 from regimes.data.grid import Column, Grid, flags
 from regimes.data.history import Prices
 from regimes.data.long_tables import Rows

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from regimes.data.damage import Flags, halted_rows, judge_moves, partial_last_volume
+from regimes.arrays import Flags
+from regimes.data.damage import halted_rows, judge_moves, partial_last_volume
 from regimes.data.rolling import trailing_mean
 from regimes.data.spacing import Spacing, start_of_latest_spacing
 from regimes.errors import Notice

@@ -2,12 +2,13 @@
 
 import datetime as dt
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
 
 from regimes.data.damage import traded_spacing
+from regimes.data.evidence import Evidence
 from regimes.data.health import diagnose, spacing_notices
 from regimes.data.spacing import Spacing, start_of_latest_spacing
 from regimes.errors import InputError, Notice
@@ -48,6 +49,7 @@ class Prices:
     frame: pd.DataFrame
     origin: Origin
     reading_notices: tuple[Notice, ...] = ()
+    evidence: Evidence = field(default_factory=Evidence)
 
     @cached_property
     def digest(self) -> str:
@@ -84,7 +86,10 @@ class Prices:
             for notice in self.reading_notices
             if not notice.dates or any(span[0] <= date[:10] <= span[1] for date in notice.dates)
         )
-        return Prices(self.frame[kept], self.origin, notices)
+        evidence = self.evidence.take(kept)
+        if not kept[-1]:
+            evidence = replace(evidence, unfinished=False)
+        return Prices(self.frame[kept], self.origin, notices, evidence)
 
     def evenly_spaced(self) -> "Prices":
         """Without any earlier stretch of much slower bars."""
@@ -92,7 +97,7 @@ class Prices:
         if not row:
             return self
         notices = (*self.reading_notices, *spacing_notices(self.frame.index, self.spacing))
-        return Prices(self.frame[row:], self.origin, notices)
+        return Prices(self.frame[row:], self.origin, notices, self.evidence.take(slice(row, None)))
 
 
 def as_day(day: Day) -> pd.Timestamp | None:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from regimes.data.assembly import Floats, Moments
+from regimes.arrays import Floats, Moments
 from regimes.data.grid import Column
 from regimes.data.vocabulary import Role, meaning
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats
 from regimes.data import doubts
-from regimes.data.assembly import Floats, assemble, time_order
+from regimes.data.assembly import assemble, time_order
 from regimes.data.bars import recognise_bars
 from regimes.data.columns import (
     BAR_ROLES,
@@ -18,6 +19,7 @@ from regimes.data.columns import (
     price_candidates,
     volume_candidates,
 )
+from regimes.data.evidence_columns import gather_evidence
 from regimes.data.grid import Column, Grid
 from regimes.data.history import Origin, Prices
 from regimes.data.long_tables import Rows, is_renamed, rows_by_symbol
@@ -94,7 +96,8 @@ class PriceTable:
             date_order=timeline.order,
             left_out=self._grid.left_out,
         )
-        prices = assemble(pd.DatetimeIndex(moments), values, traded, origin)
+        evidence = gather_evidence(part.fields, price, lambda field: self._of(field, part))
+        prices = assemble(pd.DatetimeIndex(moments), values, traded, origin, evidence)
         doubts.refuse_interleaved(prices, moments, values)
         notices = (*timeline.notices, *self._notices, *prices.reading_notices)
         return replace(prices, reading_notices=notices)

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from regimes.arrays import Floats
 
 
 def lagged(values: Floats, bars: int = 1) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regimes.data.assembly import Moments, is_daily, time_order
+from regimes.arrays import Moments
+from regimes.data.assembly import is_daily, time_order
 from regimes.data.columns import find_column
 from regimes.data.date_order import unswap
 from regimes.data.dates import (

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from regimes.arrays import Floats
 from regimes.data.dates import holds_dates, read_dates
 from regimes.data.documents import Tabular
 from regimes.data.grid import Column
 from regimes.data.numbers import NumberReader, holds_numbers
 from regimes.data.tables import read_table
 from regimes.errors import ChoiceNeeded, InputError
-from regimes.hmm.compiled import Floats
 from regimes.learn.wording import listed
 
 #: A column with no more values than this can be read as a set of labels.

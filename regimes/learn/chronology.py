@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.signal import fftconvolve
 
+from regimes.arrays import Floats, Integers
 from regimes.data.vocabulary import Role, fold, meaning
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.cells import FEW_VALUES
 from regimes.learn.columns import Feature, Flaw
 

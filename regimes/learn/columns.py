@@ -7,9 +7,9 @@ from enum import Enum
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats
 from regimes.data.vocabulary import fold
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.learn.cells import (
     FEW_VALUES,
     as_numbers,

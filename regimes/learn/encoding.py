@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from regimes.arrays import Floats
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.learn.columns import Feature
 
 _MOST_LEVELS = 30

@@ -9,7 +9,7 @@ from sklearn.covariance import empirical_covariance
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
 
 _ROWS_FOR_STEPS = 1000
 _LEAST_SHRINKAGE = 1e-8

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal, norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
 from regimes.learn.comparison import Comparison
 from regimes.learn.encoding import TableEncoder
 from regimes.learn.fitting import Fitted

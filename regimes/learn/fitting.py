@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
+from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.models import Lesson, Model
 from regimes.learn.settings import ModelSettings
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import TimeSeriesSplit
 
+from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.wording import counted
 from regimes.options import require_whole
 

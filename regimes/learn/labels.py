@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
 from regimes.learn.cells import as_text
 
 _MOST_TO_MERGE = 5000  # more than this are identifiers or free text

@@ -5,7 +5,7 @@ from enum import Enum, auto
 import numpy as np
 from scipy.stats import rankdata
 
-from regimes.hmm.compiled import Flags, Floats, Integers
+from regimes.arrays import Flags, Floats, Integers
 from regimes.learn.cells import FEW_VALUES
 from regimes.learn.columns import Feature
 

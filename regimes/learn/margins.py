@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
-from regimes.hmm.compiled import Floats, Integers
+from regimes.arrays import Floats, Integers
 
 THE_REST = -1
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from regimes.hmm.compiled import Flags, Floats, Integers
+from regimes.arrays import Flags, Floats, Integers
 from regimes.learn.fitting import Answers
 
 CLASS_METRICS = ("accuracy", "balanced_accuracy", "f1", "weighted_f1", "auc", "log_loss")

@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_curve
 
+from regimes.arrays import Floats
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.learn.comparison import Comparison
 from regimes.learn.metrics import auc, confusion, precision_recall_f1
 

@@ -17,8 +17,8 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from regimes.arrays import Floats
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.learn.estimators import ShrunkTowardsUnit, StepAwareGaussianNB, Threshold
 from regimes.learn.settings import KERNELS, ModelSettings
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
-from regimes.hmm.compiled import Floats, Integers
+from regimes.arrays import Floats, Integers
 from regimes.learn.estimators import ShrunkTowardsUnit
 from regimes.learn.settings import ModelSettings
 from regimes.learn.tabular import TableTask

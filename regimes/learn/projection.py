@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from regimes.arrays import Floats
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Floats
 from regimes.learn.comparison import Comparison, beside, compare
 from regimes.learn.cores import while_fitting
 from regimes.learn.estimators import ShrunkTowardsUnit

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.comparison import Comparison
 from regimes.learn.cores import map_fits
 from regimes.learn.encoding import TableEncoder

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
 from regimes.learn.folds import Validation
 from regimes.learn.models import BASELINE, SAME_AS_TODAY
 from regimes.learn.task import Task

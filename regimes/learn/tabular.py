@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats, Integers
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.cells import as_frame, require_columns
 from regimes.learn.chronology import AUTOMATIC, ROW_ORDER, likely_gap
 from regimes.learn.columns import Feature, Flaw, names_subjects

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats, Integers
 from regimes.data.vocabulary import fold
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.cells import FEW_VALUES, as_numbers, numbers_in
 from regimes.learn.labels import as_labels, find_labels, labels_of
 from regimes.learn.wording import counted, listed

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from regimes.arrays import Flags, Integers
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Flags, Integers
 from regimes.learn.folds import Validation
 from regimes.learn.target import Target
 

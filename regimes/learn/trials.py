@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regimes.arrays import Floats
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.learn.cores import map_fits
 from regimes.learn.fitting import Answers, fit
 from regimes.learn.metrics import measure

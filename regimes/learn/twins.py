@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import Notice
-from regimes.hmm.compiled import Flags, Floats, Integers
 from regimes.learn.cells import FEW_VALUES
 from regimes.learn.columns import Feature
 from regimes.learn.wording import counted

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats
 from regimes.data.history import Prices, as_day
 from regimes.errors import ChoiceNeeded, InputError
-from regimes.hmm.compiled import Floats
 from regimes.market.resampling import interval, resampled_sums
 from regimes.market.settings import SPLIT_CHOICES, Settings
 from regimes.market.strategies import (

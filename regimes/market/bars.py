@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
-from regimes.data.damage import Flags, Moves, halted_rows, judge_moves, partial_last_volume
+from regimes.arrays import Flags, Floats
+from regimes.data.damage import Moves, halted_rows, judge_moves, partial_last_volume
 from regimes.data.rolling import lagged
 from regimes.data.spacing import Spacing
-from regimes.hmm.compiled import Floats
 
 _KEPT_JUMP_IN_ORDINARY_MOVES = 6.0
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from regimes.arrays import Integers
 from regimes.data.history import Prices
-from regimes.hmm.compiled import Integers
 from regimes.market.labelling import Labelling
 from regimes.market.settings import Settings
 from regimes.market.states import train

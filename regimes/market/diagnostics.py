@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
 from regimes.hmm.outcome import Fit
 from regimes.market.detection import Detection
 from regimes.market.labelling import runs_of

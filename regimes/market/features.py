@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regimes.arrays import Floats, Integers
 from regimes.data.rolling import fading_mean, lagged, ordinary_size, trailing_max, trailing_sum
 from regimes.errors import Notice
-from regimes.hmm.compiled import Floats, Integers
 from regimes.market.bars import Bars
 from regimes.market.settings import Settings
 

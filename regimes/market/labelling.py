@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats, Integers
 from regimes.errors import Notice
-from regimes.hmm.compiled import Floats, Integers
 from regimes.market.states import States
 from regimes.market.study import Study
 

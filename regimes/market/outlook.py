@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
 from regimes.market.features import fading_variance, features_after
 from regimes.market.labelling import Labelling
 from regimes.market.states import States

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from regimes.arrays import Floats
 from regimes.data.history import Prices
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.market.features import build_features
 from regimes.market.outlook import recent_variance
 from regimes.market.settings import Settings

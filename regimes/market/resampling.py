@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
 
 _DRAWS = 2000
 _MOST_BLOCKS = 300

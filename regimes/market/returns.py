@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, Integers
+from regimes.arrays import Floats, Integers
 
 _MAX_DOF = 100.0
 

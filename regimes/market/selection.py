@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats
 from regimes.data.history import Prices
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.hmm.model import HiddenMarkov
 from regimes.market.outlook import chances_after
 from regimes.market.returns import fit_return_laws

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats, Integers
 from regimes.market.detection import Detection
 from regimes.market.diagnostics import MOST_ROWS
 from regimes.market.resampling import interval

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Flags, Floats, Integers
 from regimes.hmm.em import Recipe, fit_hmm
 from regimes.hmm.jump import Jump
 from regimes.hmm.jump_search import JumpRecipe, fit_jump

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regimes.arrays import Floats
 from regimes.data.history import Day
 from regimes.data.rolling import lagged, trailing_mean
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats
 from regimes.market.outlook import recent_variance
 from regimes.market.walk_forward import WalkForward
 from regimes.options import require_between

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats
 from regimes.data.history import Prices
 from regimes.data.spacing import Spacing
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Floats
 from regimes.market.bars import Bars, clean_bars
 from regimes.market.features import Features, build_features, usable_feature_set, warm_up_rows
 from regimes.market.settings import Settings

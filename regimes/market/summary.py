@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regimes.hmm.compiled import Floats, Integers
+from regimes.arrays import Floats, Integers
 from regimes.market.detection import Detection
 from regimes.market.features import feature_label
 from regimes.market.labelling import Labelling, runs_of

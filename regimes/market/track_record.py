@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats
 from regimes.data.rolling import trailing_mean, trailing_sum
-from regimes.hmm.compiled import Floats
 from regimes.market.detection import Detection
 from regimes.market.labelling import runs_of
 from regimes.market.outlook import (

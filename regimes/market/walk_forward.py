@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Floats, Integers
 from regimes.data.damage import traded_spacing
 from regimes.data.history import Prices
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Floats, Integers
 from regimes.market.bars import clean_bars
 from regimes.market.features import warm_up_rows
 from regimes.market.labelling import Labelling

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from regimes.arrays import Floats, Integers
 from regimes.data.history import Prices
 from regimes.data.listings import File, Listing, files_in, listings, sample_listings, split_tickers
 from regimes.errors import InputError, Notice
 from regimes.executors import stream
-from regimes.hmm.compiled import Floats, Integers
 from regimes.market.detection import detect
 from regimes.market.labelling import Reading, runs_of
 from regimes.market.outlook import expected_volatility

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from regimes.arrays import Floats
 from regimes.charts.learn.parts import axis, class_colour, label, matrix_chart
 from regimes.charts.style import BLUE, GREY, Figure, Trace, faded, figure
 from regimes.charts.traces import dots, line
-from regimes.hmm.compiled import Floats
 from regimes.learn.fitting import sample_rows
 from regimes.learn.mistakes import Curve, Mistakes
 

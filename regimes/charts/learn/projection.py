@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
+from regimes.arrays import Floats, Integers
 from regimes.charts.learn.parts import axis, bar_chart, class_colour, class_marker, label
 from regimes.charts.style import Figure, Trace, faded, figure
 from regimes.charts.traces import ellipses, line
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.fitting import sample_rows
 from regimes.learn.tabular import TableTask
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from regimes.data.assembly import assemble
+from regimes.data.evidence import Evidence
 from regimes.data.history import Origin, Prices
 from regimes.errors import InputError
 
@@ -18,6 +19,7 @@ SAMPLES = {
     "nasdaq": "Nasdaq Composite (sample, ends 2018)",
     **{symbol: f"{symbol} (sample, ends 2022)" for symbol in STOCKS},
 }
+_ADJUSTED = Evidence(adjusted=True)
 
 
 def sample_prices(name: str = "sp500") -> Prices:
@@ -27,11 +29,11 @@ def sample_prices(name: str = "sp500") -> Prices:
     if name in STOCKS:
         table = _table("stocks")
         origin = Origin(SAMPLES[name], "Adj Close", None, "Date")
-        return assemble(table.index, table[name].to_numpy(float), None, origin)
+        return assemble(table.index, table[name].to_numpy(float), None, origin, _ADJUSTED)
     table = _table(name)
     origin = Origin(SAMPLES[name], "Adj Close", "Volume", "Date")
     price, volume = table[["Adj Close", "Volume"]].to_numpy(float).T
-    return assemble(table.index, price, volume, origin)
+    return assemble(table.index, price, volume, origin, _ADJUSTED)
 
 
 @cache

@@ -14,9 +14,9 @@ from operator import add
 import numpy as np
 import pandas as pd
 
+from regimes.arrays import Integers
 from regimes.errors import InputError
 from regimes.hmm.categorical import Allowed, CategoricalMarkov, count_model
-from regimes.hmm.compiled import Integers
 from regimes.hmm.observations import sequence_edges
 from regimes.learn.text.corpus import spaced_lines
 

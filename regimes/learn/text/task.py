@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
+from regimes.arrays import Flags, Integers
 from regimes.errors import InputError, Notice
-from regimes.hmm.compiled import Flags, Integers
 from regimes.learn.cells import as_text, require_columns
 from regimes.learn.folds import Plan, separate_test, shuffled_folds
 from regimes.learn.target import Target, classes_of, without_small_classes

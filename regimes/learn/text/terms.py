@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.svm import LinearSVC
 
+from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats, Integers
 from regimes.learn.comparison import Comparison
 from regimes.learn.text.task import TextEncoder, TextTask
 

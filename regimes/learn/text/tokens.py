@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from regimes.arrays import Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Integers
 from regimes.learn.cells import as_arrow
 from regimes.learn.text.scripts import UNSPACED_RUN, unspaced_share
 from regimes.learn.text.segmenter import Segmenter
