@@ -9,13 +9,15 @@ import pyarrow.compute as pc
 
 # Spreadsheets in decimal-comma locales start a new cell at a semicolon, quoted or not.
 _FORMULA_START = r"(^|[;\t])(\s*[=+\-@＝＋－＠]|[\t\r])"
+# A plus before many digits is a telephone number's, which a spreadsheet would drop.
+_SIGNED_NUMBER = r"^(?:(?:-\d+|\+\d{1,6})(?:[.,]\d{3})*(?:[.,]\d+)?|[+-]\.\d+)(?:[eE][+-]?\d+)?%?$"
 _ROWS_AT_ONCE = 100_000
 
 
 def to_csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 CSV with ISO dates and floats that read back exactly. A named index is written too.
 
-    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    Text that a spreadsheet would run as a formula gets a leading apostrophe. A number is none.
     """
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
@@ -52,6 +54,8 @@ def _spelled(values: pa.Array) -> pa.Array:
 
 
 def _inert(text: pa.Array) -> pa.Array:
-    text = pc.replace_substring_regex(text, _FORMULA_START, r"\1'\2")
+    guarded = pc.replace_substring_regex(text, _FORMULA_START, r"\1'\2")
+    if not guarded.equals(text):
+        text = pc.if_else(pc.match_substring_regex(text, _SIGNED_NUMBER), text, guarded)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(text, r'[",;\t\r\n]'), quoted, text)

@@ -23,11 +23,19 @@ def test_floats_read_back_exactly():
     assert [float(cell) for (cell,) in rows(pd.DataFrame({"x": values}))[1:]] == values.tolist()
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-A1", "@SUM(A1)", "\t=1", " =1", "＝1"])
+@pytest.mark.parametrize(
+    "text",
+    ["=1+1", "-1+1", "-1-cmd", "-1\n=1", "+4915112345678", "-A1", "@SUM(A1)", "\t=1", " =1", "＝1"],
+)
 @pytest.mark.parametrize("dtype", ["str", "object", "category"])
 def test_formulas_stay_text_in_cells_and_headers(text, dtype):
     frame = pd.DataFrame({text: pd.Series([text], dtype=dtype), "n": [-1.5]})
     assert rows(frame) == [[f"'{text}", "n"], [f"'{text}", "-1.5"]]
+
+
+@pytest.mark.parametrize("text", ["-1", "+1", "-0.5", "-.5", "-1,5", "-1,234.5", "-1e-3", "-5%"])
+def test_a_plain_number_is_no_formula(text):
+    assert rows(pd.DataFrame({text: [text, "=1"]})) == [[text], [text], ["'=1"]]
 
 
 def test_a_formula_cannot_hide_behind_a_semicolon():
