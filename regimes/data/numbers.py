@@ -68,17 +68,34 @@ def holds_numbers(column: Column) -> bool:
 
 
 class NumberReader:
-    """Reads a file's columns of numbers, letting each settle what another leaves open."""
+    """Reads a file's columns of numbers, letting each settle what another leaves open.
+
+    `usual` is the decimal mark to take where the whole file leaves it open.
+    """
 
     def __init__(
-        self, columns: Sequence[Column], separator: str | None, decimal: str | None
+        self,
+        columns: Sequence[Column],
+        separator: str | None,
+        decimal: str | None,
+        usual: str | None = None,
     ) -> None:
         if decimal not in (None, ".", ","):
             raise InputError(f'The decimal mark cannot be {decimal!r}. Use "." or ",".')
         self._columns = [column for column in columns if column.is_text]
         self._separator = separator
         self._given = decimal
+        self._usual = usual
         self._file_decimal: str | None = None
+        self._inferred: str | None = None
+
+    @property
+    def decimal(self) -> str | None:
+        """The mark that settles a cell such as 3.750, if anything has shown it."""
+        if self._file_decimal is None:
+            shown = Counter(filter(None, map(_shown_decimal, self._columns)))
+            self._file_decimal = shown.most_common(1)[0][0] if shown else ""
+        return self._given or self._file_decimal or self._usual or self._inferred
 
     def read(self, column: Column) -> NDArray[np.float64]:
         """The column's values, NaN where a cell is not a number."""
@@ -99,10 +116,8 @@ class NumberReader:
         doubtful = text.filter(pc.match_substring_regex(text, _DOUBTFUL))
         if not len(doubtful):
             return "."
-        if self._file_decimal is None:
-            shown = Counter(filter(None, map(_shown_decimal, self._columns)))
-            self._file_decimal = shown.most_common(1)[0][0] if shown else ""
-        return self._file_decimal or self._infer(text, doubtful)
+        self._inferred = self.decimal or self._infer(text, doubtful)
+        return self._inferred
 
     def _infer(self, text: pa.Array, doubtful: pa.Array) -> str:
         """The decimal mark of a file in which every mark has three digits after it."""

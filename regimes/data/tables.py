@@ -36,19 +36,24 @@ def read_table(
     encoding: str | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
+    usual_decimal: str | None = None,
 ) -> pd.DataFrame:
     """The table in a file, without its title rows, empty rows and footers.
 
     A column becomes numbers or dates only if every value in it is one, so no label is lost.
     In text, only an empty cell is missing. Of a workbook, the first sheet with a table is read.
+    `usual_decimal` holds where the file leaves the mark open. `attrs["decimal"]` is the one used.
     """
     with refusing_what_does_not_fit():
         grid = _first_table(Document(source, encoding), sheet)
         columns = _records(grid)
         numeric = dict.fromkeys(filter(holds_numbers, columns))
-        numbers = NumberReader(list(numeric), grid.separator, decimal)
+        numbers = NumberReader(list(numeric), grid.separator, decimal, usual_decimal)
         values = [_typed(c, numbers if c in numeric else None, date_order) for c in columns]
-        return pd.DataFrame(dict(zip(_unique_names(columns), values, strict=True)), copy=False)
+        frame = pd.DataFrame(dict(zip(_unique_names(columns), values, strict=True)), copy=False)
+        if numbers.decimal:  # for numbers that a word among them has left as text
+            frame.attrs["decimal"] = numbers.decimal
+        return frame
 
 
 def list_sheets(source: Source) -> tuple[str, ...]:

@@ -26,12 +26,14 @@ class NamedTable:
     key: Hashable
 
 
-def upload_table(label: str, key: str, hint: str | None = None) -> NamedTable | None:
+def upload_table(
+    label: str, key: str, hint: str | None = None, usual_decimal: str | None = None
+) -> NamedTable | None:
     file = upload_file(label, key, hint)
-    return read_uploaded(file, key) if file else None
+    return read_uploaded(file, key, usual_decimal) if file else None
 
 
-def read_uploaded(file: KeptFile, key: str) -> NamedTable:
+def read_uploaded(file: KeptFile, key: str, usual_decimal: str | None = None) -> NamedTable:
     """Asks for the sheet of a workbook with several, and for a decimal mark that is in doubt."""
     sheets = remember(f"{key}:sheets", file.digest, lambda: list_sheets(file.upload), keep=1)
     sheet = decimal = None
@@ -42,11 +44,13 @@ def read_uploaded(file: KeptFile, key: str) -> NamedTable:
     def read() -> pd.DataFrame | ChoiceNeeded:
         try:
             with st.spinner("Reading the file"):
-                return read_table(file.upload, sheet=sheet, decimal=decimal)
+                return read_table(
+                    file.upload, sheet=sheet, decimal=decimal, usual_decimal=usual_decimal
+                )
         except ChoiceNeeded as question:
             return question
 
-    found = remember(key, (file.digest, sheet), read, keep=1)
+    found = remember(key, (file.digest, sheet, usual_decimal), read, keep=1)
     if isinstance(found, ChoiceNeeded):
         own_key = f"{key}_decimal:{file.digest}"
         decimal = st.selectbox(
@@ -56,4 +60,4 @@ def read_uploaded(file: KeptFile, key: str) -> NamedTable:
             found = remember(f"{key}:settled", (file.digest, sheet, decimal), read, keep=1)
     if isinstance(found, ChoiceNeeded):
         raise found
-    return NamedTable(file.upload.name, found, (file.digest, sheet, decimal))
+    return NamedTable(file.upload.name, found, (file.digest, sheet, decimal or usual_decimal))
