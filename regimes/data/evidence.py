@@ -6,7 +6,7 @@ import numpy as np
 
 from regimes.arrays import Flags, Floats, Integers
 
-_SERIES = ("open", "high", "low", "close", "returns", "splits")
+_SERIES = ("open", "high", "low", "close", "adjusted_close", "returns", "splits")
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +17,7 @@ class Evidence:
     high: Floats | None = None
     low: Floats | None = None
     close: Floats | None = None  # the close of those three, where the price is an adjusted one
+    adjusted_close: Floats | None = None  # where the price is a raw one
     returns: Floats | None = None  # as the source states them: simple or log, fraction or percent
     splits: Floats | None = None  # new shares for each old one, on a split's first row
     adjusted: bool = False  # the source says that its prices allow for splits

@@ -41,6 +41,7 @@ def gather_evidence(
         high=named(Role.HIGH),
         low=named(Role.LOW),
         close=named(Role.CLOSE) if adjusted else None,
+        adjusted_close=None if adjusted else named(Role.ADJUSTED),
         returns=first([field for field, name in derived if _RETURN.search(name)]),
         splits=first([field for field, name in derived if _SPLIT.fullmatch(name)]),
         adjusted=adjusted,
