@@ -110,7 +110,7 @@ def scan(options: Namespace) -> None:
     reading = given(options, "symbol", *READING)
     with progress_line("Scanning") as progress:
         watchlist = regimes.scan(
-            files, options.ticker or (), reading=reading, progress=progress, **chosen
+            files or None, options.ticker, reading=reading, progress=progress, **chosen
         )
     reasons = [f"{one.symbol}: {explain(one.error)}" for one in watchlist.failures]
     if not watchlist.results:

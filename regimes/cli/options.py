@@ -18,6 +18,8 @@ READING = (
     "decimal",
     "sheet",
     "encoding",
+    "header_row",
+    "footer_rows",
 )
 _COMMANDS = {
     "inspect": "what was read, and what looks wrong in it",
@@ -108,6 +110,8 @@ def _reading(add: Add) -> None:
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--sheet", metavar="NAME", help="which sheet of a workbook")
     add("--encoding", metavar="NAME", help="such as cp1250")
+    add("--header-row", type=int, metavar="N", help="counted from 1, or 0 if there is no header")
+    add("--footer-rows", type=int, metavar="N", help="how many rows to leave out at the end")
 
 
 def _model(add: Add, hidden: bool) -> None:

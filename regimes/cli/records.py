@@ -26,6 +26,8 @@ def of_prices(prices: Prices, notices: tuple[Notice, ...]) -> Record:
         "last_date": last,
         "last_price": float(frame["price"].iloc[-1]),
         "last_volume": float(frame["volume"].iloc[-1]),
+        "sheet": origin.sheet,
+        "date_column": origin.date_column,
         "price_column": origin.price_column,
         "volume_column": origin.volume_column,
         "symbol": origin.symbol,

@@ -1,8 +1,8 @@
 """Which columns hold a symbol's price and volume, told by their names and captions."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from regimes.data.grid import Column, Grid
@@ -27,19 +27,35 @@ class Field:
     def role(self) -> Role | None:
         return meaning(self.name).role
 
+    @property
+    def could_be_price(self) -> bool:
+        """An "Industrial Average" is the name of a series; an "Average" is derived from one."""
+        derived = self.role is Role.OTHER and not meaning(self.name).qualifier
+        return not derived and self.role not in (*BAR_ROLES, *VOLUME_ROLES)
+
+
+def find_name(names: Collection[str], wanted: str) -> str | None:
+    """The name as it is written, or else in another case."""
+    alike = (name for name in names if name.casefold() == wanted.casefold())
+    return wanted if wanted in names else next(alike, None)
+
 
 def find_column(columns: Sequence[Column], wanted: str | int, option: str) -> Column:
     """The column with this name in any case, or else at this position, counted from 0."""
     text = str(wanted).strip()
-    for matches in (
-        lambda column: column.name == wanted,
-        lambda column: isinstance(wanted, str) and column.name.casefold() == text.casefold(),
-        lambda column: str(column.position) == text,
-    ):
-        if found := next(filter(matches, columns), None):
-            return found
-    names = tuple(dict.fromkeys(column.name for column in columns))
-    raise ChoiceNeeded(f"There is no column {text!r} that could be used here.", option, names)
+    name = find_name([c.name for c in columns], text) if isinstance(wanted, str) else None
+    for column in columns:
+        if column.name == name if name else str(column.position) == text:
+            return column
+    raise ChoiceNeeded(
+        f"There is no column {text!r} that could be used here.", option, labels(columns)
+    )
+
+
+def labels(columns: Sequence[Column]) -> tuple[str, ...]:
+    """What to call each column in an option: its name, or its position if the name is shared."""
+    uses = Counter(column.name for column in columns)
+    return tuple(c.name if uses[c.name] == 1 else str(c.position) for c in columns)
 
 
 def by_symbol(columns: Sequence[Column], grid: Grid) -> dict[str, list[Field]]:

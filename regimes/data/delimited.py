@@ -13,7 +13,7 @@ import pyarrow.csv
 from regimes.data import limits
 from regimes.data.dialects import ONE_COLUMN, Dialect, find_dialect, first_rows
 from regimes.data.grid import Column, Grid
-from regimes.data.layout import Kind, Layout, find_layout, kind_of
+from regimes.data.layout import Framing, Kind, Layout, find_layout, kind_of
 from regimes.data.vocabulary import Role, meaning
 from regimes.errors import InputError
 
@@ -24,7 +24,7 @@ _MARKUP = re.compile(
 )
 
 
-def read_delimited(data: bytes, name: str) -> Grid:
+def read_delimited(data: bytes, name: str, framing: Framing) -> Grid:
     """The table in UTF-8 text."""
     if _MARKUP.match(data):
         raise InputError(
@@ -36,7 +36,7 @@ def read_delimited(data: bytes, name: str) -> Grid:
     data = dialect.rewrite(data)
     head, offsets = first_rows(data, dialect.separator)
     limits.check_shape(1, max(map(len, head), default=0) - 1, name)
-    layout = find_layout(head)
+    layout = find_layout(head, framing.header_row)
     records = [row for row in head[layout.body_start :] if any(map(str.strip, row))]
     if not records:
         raise InputError(f"{name} has no rows of data. Check that it was saved in full.")
@@ -48,13 +48,13 @@ def read_delimited(data: bytes, name: str) -> Grid:
             f"The header of {name} has more words than its rows have cells. "
             "Separate the columns with commas or tabs, not spaces."
         )
-    body = _Body(name, dialect, width, len(layout.header) or width)
+    body = _Body(name, dialect, width, len(layout.header) or width, framing.footer_rows is None)
     columns = tuple(
         Column(name, position, cells, captions)
         for position, cells in enumerate(body.read(data, offsets[layout.body_start]))
         for name, captions in [layout.labels(position)]
     )
-    left_out = tuple(body.left_out.items())
+    left_out = layout.left_out + body.left_out
     return Grid(name, columns, bool(layout.header), dialect.separator, left_out)
 
 
@@ -81,6 +81,7 @@ class _Body:
     dialect: Dialect
     width: int
     header_width: int
+    finds_notes: bool
     left_out: Counter[str] = field(default_factory=Counter)
     uneven: dict[int, str] = field(default_factory=dict)  # by position among the records
 
@@ -158,7 +159,7 @@ class _Body:
             is_note = trailing or text.startswith("#") or self.header_width > 2
         else:
             is_note = trailing and (self.dialect.aligned or (too_long and is_prose))
-        if is_note and kind_of(row[0]) is Kind.TEXT:
+        if is_note and (self.finds_notes or too_long) and kind_of(row[0]) is Kind.TEXT:
             self.left_out["a note, not a record"] += 1
             return None
         if cut and len(row) < self.width and Kind.DATE in map(kind_of, row[:3]):

@@ -1,54 +1,49 @@
-"""Any source, opened as one or more grids. The format is told by content."""
+"""Any source, opened as a grid. The format is told by content."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from regimes.data import frames, workbooks
 from regimes.data.delimited import read_delimited
 from regimes.data.grid import Grid
+from regimes.data.layout import Framing
 from regimes.data.sources import Source, Upload, load, to_utf8
-from regimes.errors import ChoiceNeeded, InputError
+from regimes.errors import InputError
 
 Tabular: TypeAlias = Source | pd.DataFrame | pd.Series
 
 
-class Document:
-    """A workbook's sheets, or the one table of any other source."""
-
-    def __init__(self, source: Tabular, encoding: str | None = None) -> None:
-        self._content = _open(source, encoding)
-        self.sheets = () if isinstance(self._content, Grid) else self._content.sheets
-
-    def candidates(self, sheet: str | None) -> tuple[str | None, ...]:
-        """The sheets to try in turn. A source without sheets has the one candidate None."""
-        if not self.sheets or sheet is None:
-            return self.sheets or (None,)
-        if sheet not in self.sheets:
-            raise ChoiceNeeded(f"The workbook has no sheet {sheet!r}.", "sheet", self.sheets)
-        return (sheet,)
-
-    def grid(self, sheet: str | None) -> Grid:
-        if isinstance(self._content, Grid):
-            return self._content
-        return _unfold(self._content.grid(sheet or self.sheets[0]))
+def open_grid(source: Tabular, framing: Framing, suits: Callable[[Grid], bool]) -> Grid:
+    """The source's table. Of a workbook: the named sheet, the first that suits, or the longest."""
+    grid = _open(source, framing, suits)
+    footer = framing.footer_rows or 0
+    if not 0 <= footer < grid.height:
+        raise InputError(f"The footer of {grid.name} can have 0 to {grid.height - 1:,} rows.")
+    return grid.without(np.arange(grid.height) >= grid.height - footer, "footer")
 
 
-def _open(source: Tabular, encoding: str | None) -> Grid | workbooks.Workbook:
+def _open(source: Tabular, framing: Framing, suits: Callable[[Grid], bool]) -> Grid:
     if isinstance(source, pd.DataFrame | pd.Series):
+        framing.refuse("a DataFrame", "sheet", "encoding", "header_row")
         return frames.frame_grid(source, "The table")
     file = load(source)
     if file.data.startswith(workbooks.SIGNATURES):
-        return workbooks.Workbook(file)
+        framing.refuse(f"the workbook {file.name}", "encoding")
+        return _unfold(workbooks.Workbook(file).choose(framing, suits))
     if file.data.startswith(frames.PARQUET_SIGNATURE):
+        framing.refuse(f"the Parquet file {file.name}", "sheet", "encoding", "header_row")
         return frames.read_parquet(file)
     if not file.data:
         raise InputError(f"{file.name} is empty. Download or save it again.")
-    file = Upload(file.name, to_utf8(file, encoding))  # The original bytes can now be freed.
-    return _unfold(read_delimited(file.data, file.name))
+    framing.refuse(f"the text file {file.name}", "sheet")
+    file = Upload(file.name, to_utf8(file, framing.encoding))  # The original can now be freed.
+    return _unfold(read_delimited(file.data, file.name, framing))
 
 
 def _unfold(grid: Grid) -> Grid:
@@ -60,7 +55,9 @@ def _unfold(grid: Grid) -> Grid:
     for separator in ",;":
         if all(separator in line for line in lines):
             text = "\n".join([column.name, *column.cells.fill_null("").to_pylist()])
-            return read_delimited(text.encode(), grid.name)
+            inner = read_delimited(text.encode(), grid.name, Framing())
+            left_out = grid.left_out + inner.left_out
+            return replace(inner, left_out=left_out, sheet=grid.sheet, sheets=grid.sheets)
     return grid
 
 

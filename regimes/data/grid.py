@@ -1,12 +1,15 @@
 """A table as its file holds it: the header is known, the meaning of the cells is not."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from regimes.errors import InputError
 
 _MISSING = (
     "", ".", "-", "--", "---", "–", "—", "－", "?", "..", "...", "na", "n/a", "n.a.", "n.a", "nan",
@@ -67,7 +70,35 @@ class Grid:
     columns: tuple[Column, ...]
     has_header: bool
     separator: str | None = None
-    left_out: tuple[tuple[str, int], ...] = ()  # (reason, rows)
+    left_out: Counter[str] = field(default_factory=Counter)  # rows, by reason
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"Sheet {self.sheet!r} of {self.name}" if len(self.sheets) > 1 else self.name
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0].cells)
+
+    def without(self, rows: NDArray[np.bool_], reason: str) -> "Grid":
+        """The only way in which rows leave a grid, so that each is counted."""
+        if not rows.any():
+            return self
+        if rows.all():
+            raise InputError(f"{self.name} has no rows of data. Check that it was saved in full.")
+        keep = ~rows
+        columns = tuple(
+            replace(
+                c,
+                cells=c.cells.filter(keep),
+                stored=c.stored if c.stored is None else c.stored[keep],
+            )
+            for c in self.columns
+        )
+        left_out = self.left_out + Counter({reason: int(rows.sum())})
+        return replace(self, columns=columns, left_out=left_out)
 
 
 def _spread(cells: pa.Array) -> list[str]:

@@ -27,6 +27,7 @@ class Origin:
     symbol: str | None = None
     symbols: tuple[str, ...] = ()
     number_columns: tuple[str, ...] = ()
+    date_columns: tuple[str, ...] = ()
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     date_order: str | None = None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from statistics import median_low
 
@@ -10,6 +10,7 @@ from regimes.data.dates import spells_date
 from regimes.data.grid import MISSING
 from regimes.data.numbers import possible_decimals
 from regimes.data.vocabulary import Role, meaning
+from regimes.errors import InputError
 
 HEAD_ROWS = 200
 _SAMPLE_ROWS = 12
@@ -25,10 +26,26 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
+class Framing:
+    """Where the user says that the table is. None leaves it to the evidence in the file."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None  # from 1, or 0 if there is no header
+    footer_rows: int | None = None
+
+    def refuse(self, source: str, *options: str) -> None:
+        for option in options:
+            if getattr(self, option) is not None:
+                raise InputError(f"The option {option} does not apply to {source}. Leave it out.")
+
+
+@dataclass(frozen=True)
 class Layout:
     body_start: int
     header: Row = ()
     captions: tuple[Row, ...] = ()  # the header's other rows: tickers, units and the like
+    left_out: Counter[str] = field(default_factory=Counter)
 
     def labels(self, position: int) -> tuple[str, tuple[str, ...]]:
         """A column's name and captions. A column with no name is called by its position."""
@@ -51,14 +68,27 @@ def kind_of(cell: str) -> Kind:
     return Kind.DATE if spells_date(cell) else Kind.TEXT
 
 
-def find_layout(head: Sequence[Row]) -> Layout:
+def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
     """The layout of a table, from its first rows."""
+    if header_row is None:
+        layout = _guess(head)
+    elif 0 <= header_row <= HEAD_ROWS:
+        layout = Layout(header_row, head[header_row - 1] if 0 < header_row <= len(head) else ())
+    else:
+        raise InputError(f"The header row must be from 1 to {HEAD_ROWS}, or 0 if there is none.")
+    above = sum(_filled(row) > 0 for row in head[: layout.body_start] if row is not layout.header)
+    return replace(layout, left_out=+Counter({"title or caption": above}))
+
+
+def _guess(head: Sequence[Row]) -> Layout:
     filled = [index for index, row in enumerate(head) if any(map(str.strip, row))]
     if not filled:
         return Layout(len(head))
     body = _Body([head[index] for index in filled])
     if not body.kinds:
         first = next(index for index in filled if _filled(head[index]) >= min(body.filled, 2))
+        if _is_like_the_rest(head[first], head[first + 1 :]):
+            return Layout(first)
         return Layout(first + 1, head[first])
 
     records = (
@@ -85,6 +115,18 @@ def find_layout(head: Sequence[Row]) -> Layout:
     start = next((index for index in below if not body.is_caption(head[index])), len(head))
     near = [index for index in filled if header - 4 <= index < start and index != header]
     return Layout(start, head[header], tuple(head[index] for index in near))
+
+
+def _is_like_the_rest(first: Row, rest: Sequence[Row]) -> bool:
+    """Whether a first row of text is a record: each cell is a sentence, or recurs below."""
+    others = [row for row in rest if row != first]  # a header may be repeated whole
+    words = [len(cell.split()) for cell in first]
+    recurs = [
+        any(_cell(row, position) == cell.strip() != "" for row in others)
+        for position, cell in enumerate(first[:_SAMPLE_COLUMNS])
+    ]
+    like = sum(seen or count >= 5 for seen, count in zip(recurs, words, strict=False))
+    return 2 * like > len(recurs) and (any(recurs) or len(first) == 1)
 
 
 class _Body:

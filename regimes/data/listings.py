@@ -76,13 +76,9 @@ def listings(
         taken.add(name)
         return name
 
-    for position, (file, reading) in enumerate(zip(files, readings, strict=False)):
-        choices = dict(reading)
-        symbol = choices.pop("symbol", None)
+    for position, (file, reading) in enumerate(zip(files, readings, strict=True)):
         name = file.name if isinstance(file, Upload) else Path(file).name
-        for count, (own, prices) in enumerate(read_all_prices(file, **choices), 1):
-            if symbol and own and own.casefold() != symbol.casefold():
-                continue
+        for count, (own, prices) in enumerate(read_all_prices(file, **reading), 1):
             symbols = 0 if isinstance(prices, InputError) else len(prices.origin.symbols)
             done = (position + count / max(symbols, count)) / total
             yield Listing(distinct(own or _EXTENSIONS.sub("", name), name), prices, position, done)

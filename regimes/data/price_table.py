@@ -1,5 +1,6 @@
 """A grid understood as dated prices of one symbol or several."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,30 +12,34 @@ from regimes.data import doubts
 from regimes.data.assembly import assemble, time_order
 from regimes.data.bars import recognise_bars
 from regimes.data.columns import (
-    BAR_ROLES,
     VOLUME_ROLES,
     Field,
     by_symbol,
     find_column,
+    find_name,
+    labels,
     price_candidates,
     volume_candidates,
 )
+from regimes.data.dates import holds_dates
 from regimes.data.evidence_columns import gather_evidence
 from regimes.data.grid import Column, Grid
 from regimes.data.history import Origin, Prices
 from regimes.data.long_tables import Rows, is_renamed, rows_by_symbol
 from regimes.data.numbers import NumberReader, holds_numbers
 from regimes.data.timeline import Timeline, date_columns, read_timeline
-from regimes.data.vocabulary import Role, meaning
+from regimes.data.vocabulary import Role, fold, meaning
 from regimes.errors import ChoiceNeeded, InputError, Notice
 
 _NOT_VALUES = (Role.DATE, Role.TIME, Role.SYMBOL, Role.NAME, Role.YEAR, Role.MONTH, Role.DAY)
+_FEWEST_DATES = 15
 
 
 @dataclass(frozen=True)
 class Choices:
     """What the user has settled. None leaves it to the evidence in the file."""
 
+    symbol: str | None = None
     price_column: str | int | None = None
     volume_column: str | int | None = None
     date_column: str | int | None = None
@@ -46,15 +51,37 @@ class Choices:
 class _Part:
     """The columns and rows of one symbol."""
 
-    fields: Sequence[Field]
+    fields: list[Field]
     rows: Rows | slice
 
 
+def could_be_history(choices: Choices, grid: Grid) -> bool:
+    """Whether a sheet is the one to read, or to ask about. Notes and contents are not."""
+    if choices.symbol in grid.sheets:
+        return choices.symbol == grid.sheet
+    try:
+        dates = date_columns(grid, choices.date_column)
+        if choices.price_column is not None:
+            find_column(grid.columns, choices.price_column, "price_column")
+    except InputError:
+        return False
+    return len(set(dates[0].sample)) >= _FEWEST_DATES and any(
+        holds_numbers(column) and Field(column, column.name).could_be_price
+        for column in grid.columns
+        if column not in dates
+    )
+
+
 class PriceTable:
+    """`symbols` are all that it holds; `wanted`, those that the choices leave ("" if unnamed)."""
+
     def __init__(self, grid: Grid, choices: Choices) -> None:
         self._grid = grid
         self._choices = choices
         self._dates = date_columns(grid, choices.date_column)
+        self._could_date = list(
+            dict.fromkeys([*self._dates, *filter(holds_dates, grid.columns[:30])])
+        )
         self._timeline = read_timeline(grid, self._dates, choices.date_order)
         taken = {column.position for column in (*self._dates, *self._timeline.columns)}
         others = [column for column in grid.columns if column.position not in taken]
@@ -69,11 +96,13 @@ class PriceTable:
         self._notices: tuple[Notice, ...] = ()
         self._parts = self._find_parts(stacked)
         self.symbols = tuple(self._parts) if len(self._parts) > 1 else ()
+        self.wanted = self._narrow()
 
-    @property
-    def first_symbol(self) -> str:
-        """Empty if the table names no symbol."""
-        return next(iter(self._parts))
+    def only_symbol(self) -> str:
+        if len(self.wanted) > 1:
+            question = f"{self._grid.title} holds {len(self.wanted):,} symbols."
+            raise ChoiceNeeded(question, "symbol", self.wanted)
+        return self.wanted[0]
 
     def prices(self, symbol: str) -> Prices:
         part = self._parts[symbol]
@@ -85,6 +114,7 @@ class PriceTable:
         doubts.refuse_unreadable(self._grid, timeline, price, values, part.rows)
         moments, values = timeline.moments[part.rows], values[part.rows]
         doubts.refuse_shifted(self._grid, values, traded)
+        undated = 0 if isinstance(part.rows, slice) else int(np.isnat(timeline.moments).sum())
         origin = Origin(
             name=self._grid.name,
             price_column=price.label,
@@ -92,9 +122,12 @@ class PriceTable:
             date_column=timeline.columns[0].label,
             symbol=symbol or None,
             symbols=self.symbols,
-            number_columns=tuple(dict.fromkeys(field.column.name for field in part.fields)),
+            number_columns=labels([field.column for field in part.fields]),
+            date_columns=labels(self._could_date),
+            sheet=self._grid.sheet,
+            sheets=self._grid.sheets,
             date_order=timeline.order,
-            left_out=self._grid.left_out,
+            left_out=tuple((self._grid.left_out + Counter({"no date": undated})).items()),
         )
         evidence = gather_evidence(part.fields, price, lambda field: self._of(field, part))
         prices = assemble(pd.DatetimeIndex(moments), values, traded, origin, evidence)
@@ -136,6 +169,47 @@ class PriceTable:
         self._notices = (Notice("renamed_symbol", message),)
         return {latest: whole}
 
+    def _narrow(self) -> tuple[str, ...]:
+        """The symbols that the options name. A name settles what a guess grouped otherwise."""
+        symbol, column = self._choices.symbol, self._choices.price_column
+        wanted = tuple(self._parts)
+        if symbol is not None:
+            wanted = self._with_symbol(symbol.strip())
+        if column is None or any(f.name == column for f in self._parts[wanted[0]].fields):
+            return wanted
+        chosen = find_column(self._numbers_offered(), column, "price_column")
+        owners = [s for s, part in self._parts.items() if chosen in (f.column for f in part.fields)]
+        if not owners and self.symbols and isinstance(self._parts[wanted[0]].rows, slice):
+            owners = [chosen.name]
+            self._parts[chosen.name] = _Part([Field(chosen, chosen.name)], slice(None))
+        if symbol is not None and owners and wanted[0] not in owners:
+            raise InputError(f"Column {chosen.name!r} is not about {symbol}. Give one of the two.")
+        return tuple(owners) if owners and symbol is None else wanted
+
+    def _with_symbol(self, symbol: str) -> tuple[str]:
+        if found := find_name(self._parts, symbol):
+            return (found,)
+        (first, part), grid = next(iter(self._parts.items())), self._grid
+        columns = {column.name: column for column in self._numeric}
+        if isinstance(part.rows, slice) and (found := find_name(columns, symbol)):
+            self._parts[found] = _Part([Field(columns[found], "price")], slice(None))
+            if not first and not price_candidates(part.fields):  # as in Date,ABC,Volume
+                self._parts[found].fields.extend(volume_candidates(part.fields))
+            return (found,)
+        if first:
+            raise ChoiceNeeded(f"{grid.title} has no symbol {symbol!r}.", "symbol", (*self._parts,))
+        price = self._price_column(part)[0]
+        titles = (grid.name, grid.sheet or "", price.name, *price.captions)
+        if not any(f" {fold(symbol)} " in f" {fold(title)} " for title in titles):
+            raise InputError(f"{grid.title} names no symbol {symbol!r}. Leave the symbol out.")
+        return (first,)
+
+    def _numbers_offered(self) -> list[Column]:
+        """Also those that their names ruled out."""
+        return list(
+            dict.fromkeys([*self._numeric, *filter(holds_numbers, self._grid.columns[:200])])
+        )
+
     def _price_column(self, part: _Part) -> tuple[Column, Column | None]:
         """The price, and the volume if only the values could show which is which."""
         columns = [field.column for field in part.fields]
@@ -157,12 +231,9 @@ class PriceTable:
                 f"{', '.join(column.name for column in columns[:6])} cannot be one. "
                 "Use a file of closing prices, not of returns or changes."
             )
-        found = meaning(positive[0].name)
-        # An "Industrial Average" is the name of a series; an "Average" alone is derived from one.
-        derived = found.role in BAR_ROLES or (found.role is Role.OTHER and not found.qualifier)
-        if len(positive) == 1 and not derived:
+        if len(positive) == 1 and positive[0].could_be_price:
             return positive[0].column, None
-        raise _which_price(positive)
+        raise _which_price(self._grid, positive)
 
     def _named_price(self, part: _Part) -> Column | None:
         ranks = price_candidates(part.fields)
@@ -180,7 +251,7 @@ class PriceTable:
                 not np.array_equal(self._of(first, part), self._of(other, part), equal_nan=True)
                 for other in tied[1:]
             ):
-                raise _which_price(tied)
+                raise _which_price(self._grid, tied)
             if first.column.name != first.name or meaning(first.name).qualifier:
                 doubts.refuse_returns(self._grid, first.column, self._of(first, part))
             return first.column
@@ -213,10 +284,9 @@ class PriceTable:
     def _chosen(self, part: _Part, wanted: str | int, option: str) -> Column:
         """In a wide table the name of a field is enough, so that one choice suits every symbol."""
         own = [field.column for field in part.fields if field.name == wanted]
-        candidates = [*own, *(field.column for field in part.fields)]
-        if all(len(each.fields) == 1 for each in self._parts.values()) or not self.symbols:
-            candidates += [c for c in self._grid.columns[:200] if holds_numbers(c)]
-        return own[0] if own else find_column(candidates, wanted, option)
+        shared = isinstance(part.rows, slice) and len(part.fields) > 1 and self.symbols
+        others = [field.column for field in part.fields] if shared else self._numbers_offered()
+        return own[0] if own else find_column(others, wanted, option)
 
     def _timeline_of(self, price: Column) -> Timeline:
         """Tables set side by side each have their own dates, to the left of their prices."""
@@ -250,9 +320,6 @@ def _count(values: Floats) -> int:
     return int(np.count_nonzero(values > 0))
 
 
-def _which_price(fields: Sequence[Field]) -> ChoiceNeeded:
-    names = [field.column.name for field in fields]
-    if len(set(names)) < len(names):
-        names = [str(field.column.position) for field in fields]
-    question = "The file does not make clear which column holds the closing price."
-    return ChoiceNeeded(question, "price_column", tuple(names))
+def _which_price(grid: Grid, fields: Sequence[Field]) -> ChoiceNeeded:
+    question = f"{grid.title} does not make clear which column holds the closing price."
+    return ChoiceNeeded(question, "price_column", labels([field.column for field in fields]))

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,48 +14,67 @@ from numpy.typing import NDArray
 
 from regimes.data import frames, workbooks
 from regimes.data.dates import holds_dates, holds_numbered_dates, read_dates
-from regimes.data.documents import Document, Tabular, refusing_what_does_not_fit
+from regimes.data.documents import Tabular, open_grid, refusing_what_does_not_fit
 from regimes.data.grid import Column, Grid, flags
-from regimes.data.layout import Kind, kind_of
+from regimes.data.layout import Framing, Kind, kind_of
 from regimes.data.numbers import NumberReader, holds_numbers
 from regimes.data.sources import Source, Upload, load, to_utf8
 from regimes.data.vocabulary import Role, meaning
 from regimes.errors import ChoiceNeeded, InputError
 
-__all__ = ["Source", "Upload", "list_sheets", "read_table", "read_text"]
+__all__ = ["Source", "Table", "Upload", "list_sheets", "open_table", "read_table", "read_text"]
 
 _TOTAL = re.compile(
     r"(?:grand )?totals?:?|sum|summe|gesamt|totale|итого|合计|合計|总计", re.IGNORECASE
 )
 _LONGEST_FOOTER = 30
+_LONGEST_COVER = 9  # rows on a sheet of notes or contents
 _LARGEST_EXACT = 2**53
 
 
-def read_table(
-    source: Tabular,
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
-    usual_decimal: str | None = None,
-) -> pd.DataFrame:
-    """The table in a file, without its title rows, empty rows and footers.
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A DataFrame, and how it was read."""
+
+    frame: pd.DataFrame
+    sheet: str | None
+    sheets: tuple[str, ...]
+    has_header: bool
+    left_out: tuple[tuple[str, int], ...]  # (reason, rows)
+
+
+def read_table(source: Tabular, **options: Any) -> pd.DataFrame:
+    """The table in a file. `attrs["left_out"]` counts any title rows, empty rows and footers.
 
     A column becomes numbers or dates only if every value in it is one, so no label is lost.
     In text, only an empty cell is missing. Of a workbook, the first sheet with a table is read.
+    The options are sheet, encoding, header_row, footer_rows, decimal and date_order.
     `usual_decimal` holds where the file leaves the mark open. `attrs["decimal"]` is the one used.
     """
+    return open_table(source, **options).frame
+
+
+def open_table(
+    source: Tabular,
+    *,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    usual_decimal: str | None = None,
+    **framing: Any,
+) -> Table:
     with refusing_what_does_not_fit():
-        grid = _first_table(Document(source, encoding), sheet)
-        columns = _records(grid)
+        grid = open_grid(source, Framing(**framing), _is_table)
+        grid = _records(grid, finds_footer=framing.get("footer_rows") is None)
+        columns = [c for c in grid.columns if not c.is_unnamed or _present(c).any()]
         numeric = dict.fromkeys(filter(holds_numbers, columns))
         numbers = NumberReader(list(numeric), grid.separator, decimal, usual_decimal)
         values = [_typed(c, numbers if c in numeric else None, date_order) for c in columns]
         frame = pd.DataFrame(dict(zip(_unique_names(columns), values, strict=True)), copy=False)
         if numbers.decimal:  # for numbers that a word among them has left as text
             frame.attrs["decimal"] = numbers.decimal
-        return frame
+        if grid.left_out:
+            frame.attrs["left_out"] = dict(grid.left_out)
+    return Table(frame, grid.sheet, grid.sheets, grid.has_header, tuple(grid.left_out.items()))
 
 
 def list_sheets(source: Source) -> tuple[str, ...]:
@@ -71,45 +92,25 @@ def read_text(source: Source, encoding: str | None = None) -> str:
         return to_utf8(file, encoding).decode().replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _first_table(document: Document, sheet: str | None) -> Grid:
-    """The first sheet with several columns, since a cover sheet has only notes."""
-    grids, errors = [], []
-    for candidate in document.candidates(sheet):
-        try:
-            grids.append(document.grid(candidate))
-        except InputError as error:
-            errors.append(error)
-        if grids and len(grids[-1].columns) > 1:
-            return grids[-1]
-    if not grids:
-        raise errors[0]
-    return grids[0]
+def _is_table(grid: Grid) -> bool:
+    return len(grid.columns) > 1 and grid.height > _LONGEST_COVER
 
 
-def _records(grid: Grid) -> list[Column]:
-    """The columns without empty rows, repeated headers, footers and empty unnamed columns."""
-    columns, filled = [], np.zeros(len(grid.columns[0].cells), np.int32)
-    repeats_header = np.full(len(filled), grid.has_header and len(grid.columns) > 1)
+def _records(grid: Grid, *, finds_footer: bool) -> Grid:
+    """Without empty rows, repeated headers and a footer."""
+    filled = np.zeros(grid.height, np.int32)
+    repeats_header = np.full(grid.height, grid.has_header and len(grid.columns) > 1)
     for column in grid.columns:
-        present = _present(column)
-        if not column.is_unnamed or present.any():
-            columns.append(column)
-            filled += present
+        filled += _present(column)
         if not column.is_unnamed and repeats_header.any():
             repeats_header &= column.is_text and flags(pc.equal(column.cells, column.name))
-    keep = (filled > 0) & ~repeats_header
-    for row in np.flatnonzero(keep)[: -_LONGEST_FOOTER - 1 : -1]:
-        if not _is_footer(columns, int(row), filled):
-            break
-        keep[row] = False
-    if not keep.any():
-        raise InputError(f"{grid.name} has no rows of data. Check that it was saved in full.")
-    if keep.all():
-        return columns
-    return [
-        replace(c, cells=c.cells.filter(keep), stored=None if c.stored is None else c.stored[keep])
-        for c in columns
-    ]
+    footer = np.zeros(grid.height, bool)
+    if finds_footer and len(grid.columns) > 1 and grid.columns[0].is_text:
+        last = np.flatnonzero(filled)[: -_LONGEST_FOOTER - 2 : -1].tolist()
+        notes = list(takewhile(lambda row: _is_footer(grid, row, filled), last))
+        footer[notes if len(notes) < len(last) else []] = True
+    grid = grid.without(footer, "footer").without((filled == 0)[~footer], "empty")
+    return grid.without(repeats_header[~footer & (filled > 0)], "repeated header")
 
 
 def _present(column: Column) -> NDArray[np.bool_]:
@@ -118,17 +119,17 @@ def _present(column: Column) -> NDArray[np.bool_]:
     return flags(pc.not_equal(pc.utf8_trim_whitespace(column.cells), ""))
 
 
-def _is_footer(columns: list[Column], row: int, filled: NDArray[np.int32]) -> bool:
-    first = columns[0]
-    if len(columns) == 1 or not first.is_text:
-        return False
+def _is_footer(grid: Grid, row: int, filled: NDArray[np.int32]) -> bool:
+    """A lone cell is a note where records are figures. Among texts, it is one more to label."""
+    first = grid.columns[0]
     text = (first.cells[row].as_py() or "").strip()
     if _TOTAL.fullmatch(text):
         return bool(pc.equal(first.cells, text).true_count == 1)
     if filled[row] > 1 or kind_of(text) is not Kind.TEXT:
         return False
     set_apart = row > 0 and filled[row - 1] == 0
-    return set_apart or len(columns) > 2 or holds_numbers(first) or holds_dates(first)
+    figures = [c for c in grid.columns[:30] if holds_numbers(c) or holds_dates(c)]
+    return set_apart or first in figures or len(figures) > 1
 
 
 def _typed(column: Column, numbers: NumberReader | None, date_order: str | None) -> pd.Series:

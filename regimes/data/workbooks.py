@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from regimes.data import limits
 from regimes.data.grid import Column, Grid
-from regimes.data.layout import HEAD_ROWS, find_layout
+from regimes.data.layout import HEAD_ROWS, Framing, find_layout
 from regimes.data.sources import Upload
-from regimes.errors import InputError
+from regimes.errors import ChoiceNeeded, InputError
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -33,20 +33,35 @@ class Workbook:
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = tuple(sheet.name for sheet in sheets)
 
-    def grid(self, sheet: str) -> Grid:
+    def choose(self, framing: Framing, suits: Callable[[Grid], bool]) -> Grid:
+        if framing.sheet not in (None, *self.sheets):
+            raise ChoiceNeeded(f"There is no sheet {framing.sheet!r}.", "sheet", self.sheets)
+        others = []
+        for sheet in [framing.sheet] if framing.sheet else self.sheets:
+            if grid := self._grid(sheet, framing.header_row):
+                if len(self.sheets) == 1 or suits(grid):
+                    return grid
+                others.append(grid)
+        if not others:
+            raise InputError(f"{framing.sheet or self._name} has no rows of data. Use another.")
+        return max(others, key=lambda grid: (len(grid.columns) > 1, grid.height))
+
+    def _grid(self, sheet: str, header_row: int | None) -> Grid | None:
         with self._refusing_damage():
             cells = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
             limits.check_shape(cells.height, cells.width, self._name, sheet=True)
-            rows = cells.to_python()
-        layout = find_layout([list(map(_spell, row)) for row in rows[:HEAD_ROWS]])
+            rows = cells.to_python(skip_empty_area=header_row is None)
+        layout = find_layout([list(map(_spell, row)) for row in rows[:HEAD_ROWS]], header_row)
         body = rows[layout.body_start :]
         if not body:
-            raise InputError(f"Sheet {sheet!r} of {self._name} has no rows of data. Use another.")
+            return None
         columns = tuple(
             _column(position, values, *layout.labels(position))
             for position, values in enumerate(zip(*body, strict=True))
         )
-        return Grid(self._name, columns, bool(layout.header))
+        return Grid(
+            self._name, columns, bool(layout.header), None, layout.left_out, sheet, self.sheets
+        )
 
     @contextmanager
     def _refusing_damage(self) -> Iterator[None]:
@@ -56,7 +71,7 @@ class Workbook:
             raise
         except BaseException as error:  # A panic in calamine's Rust is not an Exception.
             raise InputError(
-                f"{self._name} is damaged, locked with a password or not a workbook. "
+                f"{self._name} is locked, saved in an unusual way, or not a workbook. "
                 "Open it in a spreadsheet and save it again as .xlsx or CSV."
             ) from error
 

@@ -1,10 +1,10 @@
 """The latest reading of many symbols."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from regimes.arrays import Floats, Integers
 from regimes.data.history import Prices
 from regimes.data.listings import File, Listing, files_in, listings, sample_listings, split_tickers
+from regimes.data.sources import Upload
 from regimes.errors import InputError, Notice
 from regimes.executors import stream
 from regimes.market.detection import detect
@@ -147,8 +148,8 @@ def turbulent_share(states: NDArray[np.int8], n_states: int) -> Floats:
 
 
 def scan(
-    sources: Iterable[File] | File = (),
-    tickers: Iterable[str] | str = (),
+    sources: Iterable[File] | File | None = None,
+    tickers: Iterable[str] | str | None = None,
     *,
     reading: dict[str, Any] | list[dict[str, Any]] | None = None,
     splits_by_digest: Mapping[str, str] | None = None,
@@ -157,20 +158,14 @@ def scan(
     progress: Progress | None = None,
     **options: Any,
 ) -> Watchlist:
-    """Scan files, folders and tickers, or with none of them the bundled stocks.
+    """Scan files, folders and tickers. If both arguments are left out, scan the bundled stocks.
 
     `reading` holds options of `read_prices`, for all files or as a list with those of each.
     `splits_by_digest` overrides `splits` for single histories, by their `Prices.digest`.
     `options` are the fields of `Settings`.
     """
     settings = Watchlist(Settings(**options), (), (), lookback).settings  # fail before the work
-    given = (
-        [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else [*sources]
-    )
-    symbols = split_tickers(tickers if isinstance(tickers, str) else " ".join(tickers))
-    files = files_in(given)
-    readings = reading if isinstance(reading, list) else repeat(reading or {})
-    histories = listings(files, symbols, readings) if files or symbols else sample_listings()
+    histories = _histories(sources, tickers, {} if reading is None else reading)
 
     results, failures = [], []
     attempt = partial(_attempt, settings, splits_by_digest or {})
@@ -182,6 +177,31 @@ def scan(
         if progress:
             progress(done)
     return Watchlist(settings, tuple(results), tuple(failures), lookback)
+
+
+def _histories(
+    sources: Iterable[File] | File | None,
+    tickers: Iterable[str] | str | None,
+    reading: dict[str, Any] | list[dict[str, Any]],
+) -> Iterator[Listing]:
+    if isinstance(sources, str | os.PathLike | Upload):
+        sources = [sources]
+    files = files_in(() if sources is None else sources)
+    named = tickers if isinstance(tickers, str) else " ".join(() if tickers is None else tickers)
+    symbols = split_tickers(named)
+    readings = reading if isinstance(reading, list) else [reading] * len(files)
+    if reading and not files:
+        raise InputError("Options such as symbol apply to files. Give a file, or leave them out.")
+    if len(readings) != len(files):
+        raise InputError(
+            f"The reading list has options for {len(readings):,} of {len(files):,} files. "
+            "Give a dict for each file, or one dict for all."
+        )
+    if sources is None and tickers is None:
+        return sample_listings()
+    if not files and not symbols:
+        raise InputError("The list is empty. Give at least one file or ticker.")
+    return listings(files, symbols, readings)
 
 
 def _attempt(

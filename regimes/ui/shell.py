@@ -22,7 +22,7 @@ PAGES = {
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 3.8rem; max-width: 1500px; }
 [data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
-.st-key-what_was_read [data-testid="stText"] { opacity: 0.7; font-size: 0.92rem; }
+[class*="st-key-what_was_read"] [data-testid="stText"] { opacity: 0.7; font-size: 0.92rem; }
 </style>"""
 
 

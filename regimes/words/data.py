@@ -1,6 +1,9 @@
-"""Words about a price history."""
+"""Words about what was read."""
 
-from regimes.data.history import Prices
+from collections.abc import Iterator
+
+from regimes.data.history import Origin, Prices
+from regimes.data.tables import Table
 
 DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _BARS = {
@@ -24,11 +27,27 @@ def what_was_read(prices: Prices) -> str:
         if origin.volume_column is None
         else f"volume from {_column(origin.volume_column)}",
     ]
-    if len(origin.sheets) > 1:
-        parts.append(f"sheet “{origin.sheet}”")
-    if origin.left_out:
-        parts.append("left out: " + ", ".join(f"{n:,} ({why})" for why, n in origin.left_out))
-    return " · ".join(parts)
+    if origin.date_column is not None:
+        parts.insert(1, f"dates from {_column(origin.date_column)}")
+    return " · ".join([*parts, *_sheet_and_losses(origin)])
+
+
+def what_table_was_read(table: Table) -> str:
+    """Rows, columns and rows left out, on one line."""
+    rows, columns = table.frame.shape
+    parts = [f"{rows:,} row{'s' * (rows != 1)}", f"{columns:,} column{'s' * (columns != 1)}"]
+    if not table.has_header:
+        parts.append("no header")
+    if dated := list(table.frame.select_dtypes("datetime").columns[:3]):
+        parts.append(f"dates in {', '.join(map(_column, dated))}")
+    return " · ".join([*parts, *_sheet_and_losses(table)])
+
+
+def _sheet_and_losses(read: Origin | Table) -> Iterator[str]:
+    if len(read.sheets) > 1:
+        yield f"sheet “{read.sheet}”"
+    if read.left_out:
+        yield "left out: " + ", ".join(f"{n:,} ({why})" for why, n in read.left_out)
 
 
 def notice_label(kind: str) -> str:

@@ -17,9 +17,10 @@ from regimes.market.settings import Settings
 from regimes.market.walk_forward import Schedule, WalkForward, walk
 from regimes.threads import Progress
 from regimes.ui import address, controls
-from regimes.ui.market.reading import answers_for, read_upload, show_notices, show_what_was_read
+from regimes.ui.market.reading import read_upload, show_notices, show_what_was_read
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.memory import Result, progress_bar, remember
+from regimes.ui.reading import answers_for
 from regimes.ui.shell import NothingYet
 from regimes.ui.uploads import KeptFile, keep_files, upload_file
 from regimes.ui.widgets import heading
@@ -123,7 +124,8 @@ def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None
     settings: dict[str, object] = {"source": kind}
     if file:
         keep_files("prices", (file,))
-        answers_for(file.digest)["symbol"] = name
+        if name:
+            answers_for(file.digest)["symbol"] = name
     else:
         settings[kind.lower()] = name
     address.go("app.py", settings)

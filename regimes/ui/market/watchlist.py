@@ -16,10 +16,11 @@ from regimes.market.settings import Settings
 from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan
 from regimes.report.briefs import watchlist_brief
 from regimes.ui import controls
-from regimes.ui.market.reading import answers_for, split_answers
+from regimes.ui.market.reading import split_answers
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.market.source import open_market
 from regimes.ui.memory import forget, progress_bar, remember
+from regimes.ui.reading import answers_for
 from regimes.ui.shell import NothingYet
 from regimes.ui.uploads import KeptFile, upload_files
 from regimes.ui.widgets import download_brief, download_csv, draw, heading, note
@@ -53,7 +54,7 @@ class ChosenList:
             watchlist = remember(
                 "watchlist",
                 key,
-                lambda: scan(uploads, self.tickers, progress=progress, **options),
+                lambda: scan(uploads or None, self.tickers or None, progress=progress, **options),
             )
         return replace(watchlist, lookback=self.lookback)
 
@@ -98,7 +99,7 @@ def choose_list() -> ChosenList:
         {
             name: value
             for name, value in answers_for(file.digest).items()
-            if value and name != "symbol"
+            if value is not None and name != "symbol"
         }
         for file in files
     ]
