@@ -181,6 +181,16 @@ def test_a_failed_ticker_leaves_the_page_usable(yahoo, outage, message):
     assert len(regimes_drawn(run(app.text_input(key="ticker").set_value("spy")))) == 400
 
 
+def test_a_failed_ticker_can_be_tried_again(yahoo):
+    yahoo.add("SPY", simulate(400))
+    yahoo.outage = "json_500"
+    app = start(source="Ticker", ticker="SPY")
+    assert "no usable answer" in words(app)
+    yahoo.outage = None
+    (again,) = [button for button in app.button if button.label == "Try again"]
+    assert len(regimes_drawn(run(again.click()))) == 400
+
+
 def test_a_watchlist_in_the_url(yahoo):
     yahoo.add("SPY", simulate(400))
     app = start("pages/Watchlist.py", list="Tickers", tickers="spy nosuch")

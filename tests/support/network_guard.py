@@ -1,6 +1,10 @@
-"""Keeps every test on this machine: Python's sockets, libcurl and child processes."""
+"""Keeps every test on this machine: Python's sockets, libcurl and child processes.
+
+With --live-yahoo the network is open, and only the tests marked `live_yahoo` run.
+"""
 
 import ipaddress
+import os
 import socket
 import sys
 
@@ -12,6 +16,23 @@ _refused = []
 
 class OutsideConnection(RuntimeError):
     """Not an OSError, which the code under test would take for an ordinary lack of network."""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--live-yahoo", action="store_true", help="run only the tests that call Yahoo")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "live_yahoo: calls Yahoo, and runs only with --live-yahoo")
+    if config.getoption("--live-yahoo") and os.environ.get("CI"):
+        raise pytest.UsageError("--live-yahoo is not for CI: Yahoo's API is for personal use.")
+
+
+def pytest_collection_modifyitems(config, items):
+    live = config.getoption("--live-yahoo")
+    others = {item for item in items if bool(item.get_closest_marker("live_yahoo")) != live}
+    config.hook.pytest_deselected(items=list(others))
+    items[:] = [item for item in items if item not in others]
 
 
 def is_loopback(host):
@@ -39,7 +60,10 @@ def _check_socket_event(event, arguments):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _close_the_network():
+def _close_the_network(pytestconfig):
+    if pytestconfig.getoption("--live-yahoo"):
+        yield
+        return
     sys.addaudithook(_check_socket_event)
     with pytest.MonkeyPatch.context() as patch, socket.socket() as dead_end:
         # libcurl opens its sockets in C, where the audit hook cannot see them.

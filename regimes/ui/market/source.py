@@ -10,7 +10,7 @@ import streamlit as st
 
 from regimes.data.history import Prices
 from regimes.data.samples import SAMPLES, sample_prices
-from regimes.data.yahoo import fetch_prices
+from regimes.data.yahoo import NoNetwork, RateLimited, YahooFailure, fetch_prices
 from regimes.market.detection import Detection, detect
 from regimes.market.reality import RealityCheck, check
 from regimes.market.settings import Settings
@@ -23,7 +23,7 @@ from regimes.ui.memory import Result, progress_bar, remember
 from regimes.ui.reading import answers_for
 from regimes.ui.shell import NothingYet
 from regimes.ui.uploads import KeptFile, keep_files, upload_file
-from regimes.ui.widgets import heading
+from regimes.ui.widgets import heading, problem
 
 SourceKind = Literal["Sample", "Ticker", "Upload"]
 _FILES_HELP = "CSV, Excel or Parquet with a date and a price column. Volume is optional."
@@ -106,10 +106,7 @@ def choose_market() -> Market:
         prices = remember("sample", sample, lambda: sample_prices(sample))
         source = {} if sample == "sp500" else {"sample": sample}
     elif ticker and ticker.strip():
-        with st.spinner("Fetching prices from Yahoo Finance"):
-            key = (ticker, time() // _SECONDS_BETWEEN_LOOKS)
-            prices = remember("ticker", key, lambda: fetch_prices(ticker))
-        source = {"ticker": ticker.strip()}
+        prices, source = _fetched(ticker), {"ticker": ticker.strip()}
     elif file:
         prices, source = read_upload(file), {"source": file.upload.name, **answers_for(file.digest)}
     else:
@@ -129,6 +126,17 @@ def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None
     else:
         settings[kind.lower()] = name
     address.go("app.py", settings)
+
+
+def _fetched(ticker: str) -> Prices:
+    try:
+        with st.spinner("Fetching prices from Yahoo Finance"):
+            key = (ticker, time() // _SECONDS_BETWEEN_LOOKS)
+            return remember("ticker", key, lambda: fetch_prices(ticker))
+    except (NoNetwork, RateLimited, YahooFailure) as error:
+        problem(str(error))
+        st.button("Try again", icon=":material/refresh:")  # a failure is never remembered
+        st.stop()
 
 
 def _short_name(sample: str) -> str:

@@ -10,7 +10,7 @@ import streamlit as st
 from regimes.charts.style import faded, state_colours
 from regimes.charts.watchlist import timeline_chart
 from regimes.data.listings import split_tickers
-from regimes.data.yahoo_cache import MAX_AGE_SECONDS
+from regimes.data.yahoo.cache import MAX_AGE_SECONDS
 from regimes.errors import ChoiceNeeded
 from regimes.market.settings import Settings
 from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan

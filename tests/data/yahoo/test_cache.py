@@ -5,14 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regimes.data import yahoo_cache
+from regimes.data.yahoo import cache
+from regimes.data.yahoo.reply import Reply
 
 DATES = pd.bdate_range("2020-01-01", periods=500, name="date")
 HISTORY = pd.DataFrame({"price": np.linspace(1, 2, 500), "volume": 10.0}, index=DATES)
+REPLY = Reply(HISTORY, "GBp", unfinished=True)
 
 
 def stored(folder, symbol, age=0):
-    yahoo_cache.store(symbol, HISTORY)
+    cache.store(symbol, REPLY)
     (path,) = folder.rglob(f"*-{symbol}.npz")
     os.utime(path, (time.time() - age,) * 2)
     return path
@@ -21,7 +23,7 @@ def stored(folder, symbol, age=0):
 @pytest.mark.parametrize(("age", "kept"), [(3000, True), (4000, False), (-4000, False)])
 def test_entries_last_an_hour(cache_folder, age, kept):
     stored(cache_folder, "AAA", age)
-    assert (yahoo_cache.load("AAA") is not None) == kept
+    assert (cache.load("AAA") is not None) == kept
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,7 @@ def test_entries_last_an_hour(cache_folder, age, kept):
 def test_a_damaged_entry_is_a_miss(cache_folder, damage):
     path = stored(cache_folder, "AAA")
     path.write_bytes(damage(path.read_bytes()))
-    assert yahoo_cache.load("AAA") is None
+    assert cache.load("AAA") is None
 
 
 def test_a_failed_write_leaves_the_old_entry(monkeypatch):
@@ -45,10 +47,17 @@ def test_a_failed_write_leaves_the_old_entry(monkeypatch):
         file.write(b"half")
         raise OSError("No space left on device")
 
-    yahoo_cache.store("AAA", HISTORY)
+    cache.store("AAA", REPLY)
     monkeypatch.setattr(np, "savez", fill_the_disk)
-    yahoo_cache.store("AAA", HISTORY * 2)
-    pd.testing.assert_frame_equal(yahoo_cache.load("AAA"), HISTORY, check_freq=False)
+    cache.store("AAA", Reply(HISTORY * 2, "USD", unfinished=False))
+    kept = cache.load("AAA")
+    pd.testing.assert_frame_equal(kept.bars, HISTORY, check_freq=False)
+    assert (kept.currency, kept.unfinished) == ("GBp", True)
+
+
+def test_an_entry_of_prices_and_volumes_alone_is_a_miss(cache_folder):
+    np.savez(stored(cache_folder, "AAA"), rows=HISTORY.to_records())
+    assert cache.load("AAA") is None
 
 
 def test_out_of_date_entries_are_deleted_and_other_files_are_not(cache_folder):
@@ -62,6 +71,6 @@ def test_out_of_date_entries_are_deleted_and_other_files_are_not(cache_folder):
 
 def test_the_oldest_entries_go_when_the_cache_is_full(cache_folder, monkeypatch):
     oldest = stored(cache_folder, "AAA", age=20)
-    monkeypatch.setattr(yahoo_cache, "MAX_BYTES", 2 * oldest.stat().st_size)
+    monkeypatch.setattr(cache, "MAX_BYTES", 2 * oldest.stat().st_size)
     newer = {stored(cache_folder, "BBB", age=10), stored(cache_folder, "CCC")}
     assert set(oldest.parent.iterdir()) == newer

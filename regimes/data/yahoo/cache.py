@@ -1,4 +1,4 @@
-"""Recent Yahoo downloads on disk, one file a symbol.
+"""Recent replies on disk, unrepaired, one file a symbol.
 
 A split or dividend rescales every earlier adjusted price, so an entry is only ever replaced whole.
 The cache merely saves requests: a failure to read it is a miss, and a failure to write is ignored.
@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 from platformdirs import user_cache_dir
 
+from regimes.data.yahoo.reply import Reply
+
 # Long enough that a list cut short by a rate limit can be finished by a later run.
 MAX_AGE_SECONDS = 3600
 MAX_BYTES = 256 * 2**20
@@ -23,22 +25,25 @@ MAX_BYTES = 256 * 2**20
 _PREFIX = "prices-"
 
 
-def load(symbol: str) -> pd.DataFrame | None:
-    """The frame last stored for `symbol`, unless it is out of date or damaged."""
+def load(symbol: str) -> Reply | None:
+    """The reply stored for `symbol`, unless it is out of date, damaged or in another format."""
     # Each layer of the format (zip, checksum, array header) reports damage by its own exceptions.
     with suppress(Exception), _path(symbol).open("rb") as file:
         if _is_fresh(os.fstat(file.fileno())):
-            return pd.DataFrame.from_records(np.load(file)["rows"], index="date")
+            entry = np.load(file)
+            bars = pd.DataFrame.from_records(entry["bars"], index="date")
+            return Reply(bars, str(entry["currency"]), bool(entry["unfinished"]))
     return None
 
 
-def store(symbol: str, history: pd.DataFrame) -> None:
-    """Replace the entry for `symbol` with a frame of numbers whose index is named "date"."""
+def store(symbol: str, reply: Reply) -> None:
+    """Replace the entry for `symbol`."""
     path = _path(symbol)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, prefix=_PREFIX, delete=False) as draft:
-            np.savez(draft, rows=history.to_records())
+            bars = reply.bars.to_records()
+            np.savez(draft, bars=bars, currency=reply.currency, unfinished=reply.unfinished)
         Path(draft.name).replace(path)
         _evict(path.parent)
 

@@ -7,18 +7,24 @@ import pandas as pd
 import pytest
 
 import regimes
-from regimes.data import yahoo_cache
 from regimes.data.yahoo import (
-    CONCURRENT_FETCHES,
     NoNetwork,
     RateLimited,
     UnknownSymbol,
     YahooFailure,
+    cache,
+    download,
     fetch_many,
 )
+from regimes.data.yahoo.fetching import CONCURRENT_FETCHES
 
 OUTAGES = [
     ("offline", NoNetwork, "could not be reached"),
+    ("dropped_packets", NoNetwork, "could not be reached"),
+    ("json_500", YahooFailure, r"no usable answer for AAA \(HTTP 500\)"),
+    ("invalid_crumb", YahooFailure, r"no usable answer for AAA \(HTTP 401\)"),
+    ("proxy_404", YahooFailure, "no usable answer"),
+    ("error_with_200", YahooFailure, "no usable answer"),
     ("rate_limit", RateLimited, "limiting requests"),
     ("server_error", YahooFailure, "no usable answer"),
     ("maintenance", YahooFailure, "no usable answer"),
@@ -68,7 +74,7 @@ def test_an_out_of_date_history_is_replaced_whole_after_a_split(yahoo, frame, mo
     regimes.fetch_prices("AAA")
     after_split = frame.assign(price=frame["price"] / 4)
     yahoo.add("AAA", after_split)
-    monkeypatch.setattr(yahoo_cache, "MAX_AGE_SECONDS", 0)
+    monkeypatch.setattr(cache, "MAX_AGE_SECONDS", 0)
     pd.testing.assert_frame_equal(regimes.fetch_prices("AAA").frame, after_split)
 
 
@@ -85,9 +91,9 @@ def test_text_that_is_no_symbol_never_reaches_yahoo(yahoo, ticker):
     assert not yahoo.asked
 
 
-@pytest.mark.parametrize("quote_status", [200, 401, 404])
-def test_an_unknown_symbol_is_named(yahoo, quote_status):
-    yahoo.quote_status = quote_status
+@pytest.mark.parametrize("answer", [None, "no_data", "no_rows"])
+def test_an_unknown_symbol_is_named(yahoo, answer):
+    yahoo.outage_by_symbol["NOPE"] = answer
     with pytest.raises(UnknownSymbol, match="no prices for NOPE"):
         regimes.fetch_prices("nope")
 
@@ -108,6 +114,71 @@ def test_each_outage_has_its_message_and_a_retry_recovers(yahoo, frame, outage, 
     assert len(regimes.fetch_prices("AAA").frame) == len(frame)
 
 
+@pytest.mark.parametrize("outage", [name for name, kind, _ in OUTAGES if kind is not RateLimited])
+def test_a_passing_fault_is_retried_unasked(yahoo, frame, outage, monkeypatch):
+    yahoo.add("AAA", frame)
+    yahoo.outage = outage
+    monkeypatch.setattr(download, "sleep", lambda _: setattr(yahoo, "outage", None))
+    assert len(regimes.fetch_prices("AAA").frame) == len(frame)
+
+
+@pytest.mark.parametrize("outage", [None, "rate_limit"])
+def test_a_misspelling_or_a_rate_limit_is_not_retried(yahoo, outage, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(download, "sleep", pauses.append)
+    yahoo.outage = outage
+    with pytest.raises((UnknownSymbol, RateLimited)):
+        regimes.fetch_prices("NOPE")
+    assert not pauses
+
+
+def test_a_history_takes_one_request(yahoo, frame):
+    yahoo.add("AAA", frame)
+    regimes.fetch_prices("AAA")
+    assert yahoo.asked == ["AAA"]
+
+
+def test_the_consent_page_is_passed(yahoo, frame):
+    yahoo.add("AAA", frame)
+    yahoo.wants_consent = True
+    assert len(regimes.fetch_prices("AAA").frame) == len(frame)
+    assert not yahoo.wants_consent
+
+
+def test_a_consent_page_that_cannot_be_passed_is_no_misspelling(yahoo, frame):
+    yahoo.add("AAA", frame)
+    yahoo.wants_consent, yahoo.takes_consent = True, False
+    with pytest.raises(YahooFailure):
+        regimes.fetch_prices("AAA")
+
+
+@pytest.mark.parametrize("answered", [0, 1])
+def test_dropped_packets_stop_a_list_after_a_few_symbols(yahoo, frame, answered):
+    tickers = [f"S{number}" for number in range(20)]
+    for ticker in [*tickers, "CACHED"]:
+        yahoo.add(ticker, frame)
+    regimes.fetch_prices("CACHED")
+    yahoo.asked.clear()
+    yahoo.outage_by_symbol = dict.fromkeys(tickers[answered:], "dropped_packets")
+    outcomes = dict(fetch_many([*tickers, "CACHED"]))
+    assert all(isinstance(outcomes[ticker], NoNetwork) for ticker in tickers[answered:])
+    assert isinstance(outcomes["CACHED"], regimes.Prices)
+    assert len(set(yahoo.asked)) <= (2 + CONCURRENT_FETCHES if answered else 2)
+
+
+def test_a_silent_network_costs_a_list_only_a_few_timeouts(yahoo, monkeypatch):
+    monkeypatch.setattr(download, "monotonic", lambda: yahoo.seconds_waited)
+    yahoo.outage = "dropped_packets"
+    assert len(list(fetch_many(f"S{number}" for number in range(20)))) == 20
+    assert yahoo.seconds_waited <= 7 * download.TIMEOUT[0]
+
+
+def test_one_silent_symbol_does_not_stop_a_list(yahoo, frame):
+    yahoo.add("AAA", frame)
+    yahoo.outage_by_symbol["SLOW"] = "dropped_packets"
+    assert isinstance(dict(fetch_many(["SLOW", "AAA"]))["AAA"], regimes.Prices)
+
+
 def test_yfinance_is_imported_only_for_a_download():
     check = "import sys, regimes.data.yahoo; print('yfinance' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "False"
@@ -126,17 +197,19 @@ def test_a_list_keeps_its_order_and_goes_on_after_failures(yahoo, frame):
     assert [len(outcomes[ticker].frame) for ticker in known] == list(range(100, 112))
 
 
-def test_the_rest_of_a_list_is_fetched_four_at_a_time(monkeypatch, frame):
+def test_the_rest_of_a_list_is_fetched_four_at_a_time(yahoo, monkeypatch, frame):
+    yahoo.add("AAA", frame)
+    reply = download.download("AAA")
     together = threading.Barrier(4, timeout=30)
     threads = set()
 
-    def download(symbol):
+    def meet(symbol):
         if symbol != "S0":
             threads.add(threading.get_ident())
             together.wait()
-        return frame
+        return reply
 
-    monkeypatch.setattr("regimes.data.yahoo._download", download)
+    monkeypatch.setattr("regimes.data.yahoo.fetching.download", meet)
     assert len(list(fetch_many(f"S{number}" for number in range(13)))) == 13
     assert len(threads) == 4
 
