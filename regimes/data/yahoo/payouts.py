@@ -23,7 +23,7 @@ _ROUNDING = 2e-4  # an allowance smaller than this is lost in the adjusted price
 _SMALLEST_FALSE_PAYOUT = 0.15  # a smaller one could have been offset by a real rise
 _REPEAT_WITHIN = pd.Timedelta(days=7)
 _SHORTEST_SCHEDULE = pd.Timedelta(days=20)
-_LIKELY = 4  # squared deviations, as `_support` counts
+_LIKELY, _CONVINCING = 4, 9  # squared deviations, as `_support` counts
 
 
 def repair_payouts(bars: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
@@ -110,7 +110,7 @@ def _doubled_gains(payouts: pd.DataFrame) -> pd.Series:
     doubled = payouts[(payouts["gain"] > 0) & np.isclose(extra, payouts["gain"], rtol=0.05, atol=0)]
     support = _support(doubled, doubled["listed"], doubled["allowed"])
     belied = (support < 0) & (doubled["gain"] > UNMISTAKABLE * doubled["noise"])
-    return doubled["listed"][~belied & (support.sum() > _LIKELY)]
+    return doubled["listed"][~belied & (support.sum() > _CONVINCING)]
 
 
 def _left_out(payouts: pd.DataFrame) -> pd.Series:
