@@ -4,7 +4,7 @@ import numpy as np
 
 from regimes.charts.style import BLUE, GREY, RED, Figure, Trace, faded, figure, state_colours
 from regimes.charts.traces import dots, ellipses, line, state_strips
-from regimes.hmm.outcome import Fit
+from regimes.hmm.contract import Fit, Model
 from regimes.market.detection import Detection
 from regimes.market.diagnostics import LAGS, Residuals, Shapes, episode_survival
 from regimes.market.reality import RealityCheck
@@ -101,7 +101,7 @@ def progress_chart(detection: Detection) -> Figure:
     return figure([steps], 280, xaxis={"title": "Step"}, yaxis={"title": _objective(detection)})
 
 
-def starts_chart(full: Fit[object], detection: Detection) -> Figure:
+def starts_chart(full: Fit[Model], detection: Detection) -> Figure:
     """Where each start ended, the best first."""
     ends = full.objectives[np.isfinite(full.objectives)]
     ends = ends[np.argsort(np.abs(ends - full.trace[-1]))]

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from regimes.hmm.compiled import Flags, Floats, Integers
-from regimes.hmm.inference import log_of, transition_counts, viterbi
+from regimes.arrays import Flags, Floats, Integers
+from regimes.hmm.inference.paths import transition_counts, viterbi
+from regimes.hmm.inference.probabilities import log_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Flags, Floats, Integers, as_floats
+from regimes.hmm.compiler.kernels import as_floats
 
 MAX_STATES, MAX_FEATURES = 64, 128  # kernels keep these matrices on the stack
 _RUN_ROWS = 512  # a run's columns stay in the first-level cache

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
-from regimes.hmm.outcome import Fit
+from regimes.hmm.contract import Fit, Model
 from regimes.market.detection import Detection
 from regimes.market.labelling import runs_of
 from regimes.market.outlook import chances_after
@@ -100,7 +100,7 @@ def episode_survival(detection: Detection) -> list[pd.DataFrame]:
     return tables
 
 
-def full_search(detection: Detection) -> Fit[object]:
+def full_search(detection: Detection) -> Fit[Model]:
     """The same starts, each run to its end, on at most the last MOST_ROWS rows."""
     study = detection.study
     rows = (study.features.columns[:, -MOST_ROWS:], study.returns[-MOST_ROWS:])

@@ -41,7 +41,7 @@ class Labelling:
     @property
     def notices(self) -> tuple[Notice, ...]:
         """About the data, then about the latest fit."""
-        return self.study.notices + self.states.notices(self.study.settings)
+        return self.study.notices + self.states.notices()
 
     @cached_property
     def labels(self) -> Integers:

@@ -101,7 +101,7 @@ def _flips(labelling: Labelling) -> tuple[Flip, ...]:
     reach = min(_FLIP_REACH, 15 * float(states.returns.deviation[-1]))
     moves = np.outer([-1, 1], np.linspace(0, reach, 5001))
     candidates = features_after(study.bars, study.settings, moves.ravel())[states.used]
-    beliefs = states.model.next_beliefs(study.features.columns[states.used], candidates)
+    beliefs = states.model.filter_next(study.features.columns[states.used], candidates)
     # Cleaned prices are adjusted forward, but the user sees the market's own last price.
     trusted = study.bars.dates[
         np.flatnonzero(np.isfinite(study.bars.live) | study.bars.possible_splits)[-1]

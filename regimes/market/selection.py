@@ -12,7 +12,6 @@ import pandas as pd
 from regimes.arrays import Floats
 from regimes.data.history import Prices
 from regimes.errors import InputError
-from regimes.hmm.model import HiddenMarkov
 from regimes.market.outlook import chances_after
 from regimes.market.returns import fit_return_laws
 from regimes.market.settings import FEATURE_SETS, MODELS, STATE_COUNTS, Settings
@@ -102,12 +101,7 @@ def _trial(study: Study, held_out: int) -> tuple[dict[str, Any], Floats] | None:
     states = trained.states
     expected = chances_after(states, states.filtered(columns)[:, rows - 1 : -1], 1)
     labels, model = trained.smoothed.argmax(axis=0), states.model
-    # A jump model's counted transitions are used in its forecasts, so they count.
-    size = (
-        model.free_parameters()
-        if isinstance(model, HiddenMarkov)
-        else model.means.size + settings.states**2
-    )
+    size = model.free_parameters()
     row = {
         "states": settings.states,
         "model": settings.model,

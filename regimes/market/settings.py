@@ -5,6 +5,7 @@ from typing import Any
 
 from regimes.data.history import Day
 from regimes.errors import InputError
+from regimes.hmm.families import FAMILIES, Family
 from regimes.options import require_between, require_one_of, require_whole
 
 FEATURE_SETS = {
@@ -13,7 +14,7 @@ FEATURE_SETS = {
     "risk": "Risk",
     "daily": "One-bar returns",
 }
-MODELS = {"gaussian": "Gaussian", "student-t": "Student-t", "jump": "Jump"}
+MODELS = {name: family.label for name, family in FAMILIES.items()}
 SPLIT_CHOICES = ("adjust", "keep")
 STATE_COUNTS = range(2, 7)
 LONGEST_WINDOW = 500
@@ -47,6 +48,11 @@ class Settings:
         if len(self.windows) != 2 or self.windows[0] == self.windows[1]:
             raise InputError("Give two windows of different lengths, such as 5 and 20.")
         object.__setattr__(self, "windows", tuple(sorted(self.windows)))
+
+    @property
+    def family(self) -> Family:
+        """The kind of model that `model` names."""
+        return FAMILIES[self.model]
 
     @property
     def changes(self) -> dict[str, Any]:

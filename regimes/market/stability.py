@@ -57,7 +57,7 @@ def stability(detection: Detection, progress: Progress | None = None) -> Stabili
                 n_starts=_FRESH_STARTS,
                 edges=edges,
             ).states
-            smoothed = states.model.beliefs(columns[states.used], smooth=True).probabilities
+            smoothed = states.model.smooth(columns[states.used]).smoothed
             return figures(states), smoothed.argmax(axis=0) != labels
         return None
 

@@ -7,17 +7,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import InputError, Notice
-from regimes.hmm.em import Recipe, fit_hmm
-from regimes.hmm.jump import Jump
-from regimes.hmm.jump_search import JumpRecipe, fit_jump
-from regimes.hmm.model import HiddenMarkov
-from regimes.hmm.outcome import Fit, Stop
+from regimes.hmm.contract import Fit, Model, Recipe, Stop
 from regimes.market.returns import ReturnLaws, fit_return_laws
 from regimes.market.settings import Settings
 
@@ -30,16 +25,16 @@ _NUMERALS = ("I", "II", "III", "IV", "V", "VI")
 class States:
     """State 0 is the calmest. Methods take (features, rows) values."""
 
-    model: HiddenMarkov | Jump
+    model: Model
     used: Flags  # the features that varied in training
     returns: ReturnLaws
     names: tuple[str, ...]
     long_run_variance: float  # the mean squared return of all the training rows
-    fit: Fit[object]
+    fit: Fit[Model]
 
     def filtered(self, columns: Floats) -> Floats:
         """(states, rows) probabilities given each row and the rows before it."""
-        return self.model.beliefs(columns[self.used], smooth=False).probabilities
+        return self.model.filter(columns[self.used]).filtered
 
     def best_path(self, columns: Floats) -> Integers:
         """The single most likely path, given all rows."""
@@ -50,18 +45,10 @@ class States:
         """The mean length of a stay in each state, in bars, that the transitions imply."""
         return 1.0 / (1.0 - np.diag(self.model.transitions))
 
-    def notices(self, settings: Settings) -> tuple[Notice, ...]:
+    def notices(self) -> tuple[Notice, ...]:
         """What the user should know about how the fit went."""
         messages = [] if self.fit.stop is Stop.CONVERGED else [self.fit.stop.explanation]
-        if self.fit.floored:
-            messages.append(
-                "Every start shrank a state onto a few or repeated values, so variances were held "
-                "up. Fewer states may suit this history better."
-            )
-        if isinstance(self.model, Jump) and self.model.penalty < settings.jump_penalty:
-            messages.append(
-                f"The jump penalty was lowered to {self.model.penalty:g} to use every state."
-            )
+        messages += self.fit.remedies
         return tuple(Notice("fit", message) for message in messages)
 
 
@@ -94,28 +81,19 @@ def train(
             "Check the price column, or choose other features."
         )
     columns = columns[used]
-    models: list[Any] = [states.model for states in warm if (states.used == used).all()]
-    count = n_starts if models or n_starts else None
-    min_rows = min(max(8.0, 0.01 * len(returns)), 200.0)
-    fit: Fit[HiddenMarkov | Jump]
-    if settings.model == "jump":
-        plan = JumpRecipe(
-            settings.states, settings.jump_penalty, count, min_rows=min_rows, seed=settings.seed
-        )
-        fit = fit_jump(columns, plan, edges, models)
-    else:
-        recipe = Recipe(
-            settings.states,
-            heavy_tails=settings.model == "student-t",
-            n_starts=count,
-            finish_all=finish_all,
-            min_rows=min_rows,
-            min_variance_ratio=1e-3,
-            seed=settings.seed,
-        )
-        fit = fit_hmm(columns, recipe, edges, models)
+    models = [states.model for states in warm if (states.used == used).all()]
+    recipe = Recipe(
+        settings.states,
+        n_starts=n_starts if models or n_starts else None,
+        min_rows=min(max(8.0, 0.01 * len(returns)), 200.0),
+        seed=settings.seed,
+        finish_all=finish_all,
+        min_variance_ratio=1e-3,
+        jump_penalty=settings.jump_penalty,
+    )
+    fit = settings.family.search().fit(columns, recipe, edges, models)
 
-    smoothed, log_likelihood = fit.model.beliefs(columns, edges, smooth=True)
+    smoothed, log_likelihood = fit.model.smooth(columns, edges)
     laws = fit_return_laws(returns, smoothed)
     order = np.argsort(laws.deviation, kind="stable")
     laws = laws.reordered(order)

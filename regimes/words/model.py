@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from regimes.hmm.outcome import Fit
+from regimes.hmm.contract import Fit, Model
 from regimes.market.detection import Detection
 from regimes.market.diagnostics import Shapes
 from regimes.market.features import feature_label
@@ -92,7 +92,7 @@ def correlation_rows(found: Shapes, detection: Detection) -> pd.DataFrame:
     return pd.DataFrame({"Correlation": names, **columns})
 
 
-def search_sentence(fit: Fit[object], full: Fit[object]) -> str:
+def search_sentence(fit: Fit[Model], full: Fit[Model]) -> str:
     """Why the fit stopped, and how many starts agree with the best."""
     return (
         f"{fit.stop.explanation} It took {len(fit.trace)} steps. With every start run to its end, "

@@ -36,7 +36,7 @@ def reading_title(labelling: Labelling) -> str:
 
 def confidence(labelling: Labelling) -> str:
     """The reading's probability. A jump model has only weights."""
-    kind = "weight" if labelling.study.settings.model == "jump" else "probability"
+    kind = labelling.study.settings.family.confidence
     return f"{chance(labelling.current.probability)} {kind}"
 
 

@@ -6,7 +6,7 @@ from hmmlearn import hmm as peer
 from scipy import special, stats
 
 from regimes import GaussianHMM, InputError, StudentHMM
-from regimes.hmm.inference import viterbi
+from regimes.hmm.inference.paths import viterbi
 
 
 def given(model, n, d, seed, spread=1.0):

@@ -224,7 +224,7 @@ def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(
 
 def test_the_price_is_drawn_only_while_the_engine_compiles(monkeypatch):
     drawn = []
-    monkeypatch.setattr("regimes.ui.market.overview.is_compiled", lambda: False)
+    monkeypatch.setattr("regimes.hmm.em.search.is_compiled", lambda kernel: False)
     monkeypatch.setattr(
         "regimes.ui.market.overview.price_chart",
         lambda prices: drawn.append(price_chart(prices)) or drawn[-1],

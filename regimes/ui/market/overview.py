@@ -8,7 +8,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from regimes.charts.history import history_chart, price_chart
 from regimes.charts.style import state_colours
-from regimes.hmm.steps import is_compiled
 from regimes.market.detection import Detection
 from regimes.market.labelling import Labelling
 from regimes.market.track_record import revisions
@@ -59,7 +58,7 @@ def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
 def _fit_behind_preview(market: Market) -> Detection:
     """While the engine compiles, the user sees the prices and the browser loads its chart code."""
     preview = st.empty()
-    if not is_compiled() and market.settings.model != "jump":
+    if not market.settings.family.search().is_compiled():
         with preview:
             draw(price_chart(market.dated()), "The price, until its regimes are fitted")
     try:

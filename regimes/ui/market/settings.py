@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from regimes.hmm.families import FAMILIES
 from regimes.market.settings import FEATURE_SETS, LONGEST_WINDOW, MODELS, STATE_COUNTS, Settings
 from regimes.ui import controls
 
@@ -12,9 +13,7 @@ _FEATURES_HELP = """What the model sees of each bar.
 - **Returns only**: the same without volume
 - **Risk**: how far the price is below its 250-bar high; slow, and made for staying out of falls
 - **One-bar returns**: each bar's own return"""
-_MODEL_HELP = """- **Gaussian**: the standard hidden Markov model
-- **Student-t**: allows extreme bars within a regime
-- **Jump**: clusters with a penalty on each switch, for long regimes"""
+_MODEL_HELP = "\n".join(f"- **{family.label}**: {family.summary}" for family in FAMILIES.values())
 
 
 def choose_settings() -> dict[str, Any]:
@@ -39,7 +38,8 @@ def _named_choice(label: str, names: dict[str, str], key: str, hint: str) -> str
 def _fine_tuning(features: str, model: str) -> dict[str, Any]:
     chosen: dict[str, Any] = {}
     windowed = features in ("classic", "price")
-    if not windowed and model != "jump":
+    options = FAMILIES[model].options
+    if not windowed and not options:
         return chosen
     with st.expander("Fine-tune"):
         if windowed:
@@ -50,7 +50,7 @@ def _fine_tuning(features: str, model: str) -> dict[str, Any]:
         if features == "classic":
             hint = "Limits volume growth, so that quiet holidays cannot pose as a regime."
             chosen["tame_volume"] = controls.toggle("Tame volume outliers", "tame", True, help=hint)
-        if model == "jump":
+        if "jump_penalty" in options:
             chosen["jump_penalty"] = controls.number(
                 "Jump penalty", "penalty", Settings.jump_penalty, (0.0, 1e4), step=5.0
             )

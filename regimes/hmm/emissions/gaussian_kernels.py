@@ -1,4 +1,4 @@
-"""Gaussian emissions with missing features: densities, weighted moments and their update."""
+"""Compiled Gaussian densities and weighted moments, for rows with missing features."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 from numba import float64, int64, void
 
-from regimes.hmm.compiled import Flags, Floats, callback, kernel, part, scratch
+from regimes.arrays import Flags, Floats
+from regimes.hmm.compiler.kernels import callback, kernel, part, scratch
 from regimes.hmm.observations import Observations
 
 _LOG_2PI = math.log(2.0 * math.pi)
@@ -83,7 +84,7 @@ def quadratic_of(d: int) -> Quadratic:
 
 
 @kernel
-def log_densities(
+def fill_log_densities(
     quadratic: Quadratic,
     data: Observations,
     means: Floats,
@@ -104,7 +105,7 @@ def log_densities(
                 for j in range(d):
                     observed = data.patterns[p, i] and data.patterns[p, j]
                     form[i, j] = swept[p, k, i, j] if observed else 0.0
-                form[i, i] *= 0.5
+                form[i, i] *= 0.5  # the triangle holds each cross term once, and so is half already
             quadratic(first, stop, data.columns, means[k], form, peaks[p, k], out[k])
 
 
@@ -163,8 +164,8 @@ def fill_moments(
                         for b in range(0 if lacks_j else j, d if lacks_j else j + 1):
                             term = moments[p, k, max(a, b), min(a, b)]
                             if lacks_i:
-                                term *= swept[p, k, i, a] * patterns[p, a]
+                                term *= swept[p, k, i, a] if patterns[p, a] else 0.0
                             if lacks_j:
-                                term *= swept[p, k, j, b] * patterns[p, b]
+                                term *= swept[p, k, j, b] if patterns[p, b] else 0.0
                             total += term
                     complete[k, i, j] += total

@@ -6,14 +6,16 @@ features, plus a penalty for each switch. It has no likelihood.
 
 import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, Integers, as_floats, kernel
-from regimes.hmm.inference import Beliefs, path_weights, softmax, viterbi
+from regimes.arrays import Floats, Integers
+from regimes.hmm.compiler.kernels import as_floats, kernel
+from regimes.hmm.contract import Filtered, Smoothed
+from regimes.hmm.inference.paths import viterbi
+from regimes.hmm.inference.probabilities import softmax, weights_through, weights_to
 from regimes.hmm.observations import sequence_edges
-
-DEFAULT_PENALTY = 50.0
 
 
 @kernel
@@ -31,12 +33,17 @@ def fill_closeness(columns: Floats, centres: Floats, out: Floats) -> None:
             centre = centres[k, i]
             for t in range(rows):
                 square = (columns[i, t] - centre) ** 2
-                out[k, t] -= 0.5 * square if square > 0.0 else 0.0
+                out[k, t] -= 0.5 * square if square > 0.0 else 0.0  # NaN, for a gap, is not > 0
 
 
 @dataclass(frozen=True, eq=False)
 class Jump:
-    """A fitted jump model. Methods take (features, rows) values, in which NaN means missing."""
+    """A fitted jump model. `contract.Model` describes the methods.
+
+    Its probabilities are weights that fall with the extra cost of the best path to (or through)
+    each state. They rank the states as the objective does, and are not frequencies. A state that
+    is a whole switch behind has about 2% of the leader's weight.
+    """
 
     means: Floats  # (states, features), in the features' own units; NaN for an unused state
     scale: Floats  # (features,)
@@ -49,20 +56,19 @@ class Jump:
         fill_closeness(as_floats(columns / self.scale[:, None]), self.means / self.scale, closeness)
         return np.zeros(n), switch_weights(n, self.penalty), closeness
 
-    def beliefs(self, columns: Floats, edges: Integers | None = None, *, smooth: bool) -> Beliefs:
-        """Weights that fall with the extra cost of the best path to (or through) each state.
-
-        They rank the states as the objective does, and are not frequencies. A state that is
-        a whole switch behind has about 2% of the leader's weight.
-        """
+    def filter(self, columns: Floats, edges: Integers | None = None) -> Filtered:
         edges = sequence_edges(columns.shape[1]) if edges is None else edges
-        weights = path_weights(*self._weights(columns), edges, smooth=smooth, best_only=True)
-        return Beliefs(self._shares(weights), math.nan)
+        weights = weights_to(*self._weights(columns), edges, best_only=True)
+        return Filtered(self._shares(weights), math.nan)
 
-    def next_beliefs(self, columns: Floats, candidates: Floats) -> Floats:
-        """The online weights that each candidate would give, were it the next row."""
+    def smooth(self, columns: Floats, edges: Integers | None = None) -> Smoothed:
+        edges = sequence_edges(columns.shape[1]) if edges is None else edges
+        weights = weights_through(*self._weights(columns), edges, best_only=True)
+        return Smoothed(self._shares(weights), math.nan)
+
+    def filter_next(self, columns: Floats, candidates: Floats) -> Floats:
         edges = sequence_edges(columns.shape[1])
-        last = path_weights(*self._weights(columns), edges, smooth=False, best_only=True)[:, -1:]
+        last = weights_to(*self._weights(columns), edges, best_only=True)[:, -1:]
         _, moves, closeness = self._weights(candidates)
         return self._shares((last + moves).max(axis=0)[:, None] + closeness)
 
@@ -77,8 +83,11 @@ class Jump:
         """The cheapest path, and minus its objective."""
         return viterbi(*self._weights(columns), edges)
 
-    def reordered(self, order: Integers) -> "Jump":
-        """The same model, in which state k is what was state `order[k]`."""
+    def free_parameters(self) -> int:
+        """The counted transitions are used in forecasts, so they are charged for too."""
+        return self.means.size + self.transitions.size
+
+    def reordered(self, order: Integers) -> Self:
         transitions = self.transitions[np.ix_(order, order)]
         return replace(self, means=self.means[order], transitions=transitions)
 

@@ -6,37 +6,27 @@ nudged, or one moves to a stretch that they fit badly. The best go on with all r
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiled import Floats, Integers, as_floats, kernel
-from regimes.hmm.inference import transition_counts
-from regimes.hmm.jump import DEFAULT_PENALTY, Jump, fill_closeness, switch_weights
+from regimes.hmm.compiler.kernels import as_floats, is_compiled, kernel
+from regimes.hmm.contract import Fit, Recipe, Stop
+from regimes.hmm.inference.paths import transition_counts
+from regimes.hmm.inference.recursions import log_lattice, trace_back
+from regimes.hmm.jump.model import Jump, fill_closeness, switch_weights
 from regimes.hmm.observations import check_shape, sequence_edges, standardise
-from regimes.hmm.outcome import Fit, Stop
-from regimes.hmm.recursions import log_lattice, trace_back
-from regimes.hmm.starts import spread_centres
+from regimes.hmm.seeding import spread_centres
 from regimes.threads import free_cores, split_work
 
+MAX_STEPS = 100
 _SMALLEST_PENALTY = 0.1
 _STARTS_A_STATE = 16
 _STRETCHES = (4, 16, 64, 256)
-
-
-@dataclass(frozen=True)
-class JumpRecipe:
-    """The jump model to fit, and how hard to search for it."""
-
-    n_states: int = 2
-    penalty: float = DEFAULT_PENALTY
-    n_starts: int | None = None
-    max_steps: int = 100
-    min_rows: float = 0.0  # the penalty is halved until some start gives every state this many
-    seed: int = 0
 
 
 @kernel
@@ -63,8 +53,9 @@ def _descend(
             fill_closeness(columns, centres, closeness)
             log_lattice(free_start, moves, closeness, edges, True, arriving)
             trace[step] = -trace_back(moves, closeness, edges, arriving, path)
-            if step and trace[step] >= trace[step - 1] - 1e-9:
+            if step > 0 and trace[step] >= trace[step - 1] - 1e-9:
                 break
+            # For each state: each feature's sum, each feature's count, and the number of rows.
             sums, first = np.zeros((n, 2 * d + 1)), 0
             for t in range(1, n_rows + 1):
                 if t == n_rows or path[t] != path[first]:
@@ -75,7 +66,7 @@ def _descend(
             for k in range(n):
                 sizes[k] = sums[k, -1]
                 for i in range(d):
-                    if sums[k, d + i] and step < len(trace) - 1:
+                    if sums[k, d + i] > 0 and step < len(trace) - 1:
                         centres[k, i] = sums[k, i] / sums[k, d + i]
 
 
@@ -100,15 +91,15 @@ class _Descents(NamedTuple):
 class _Rows:
     """Standardised features, on which starts descend."""
 
-    def __init__(self, columns: Floats, edges: Integers, recipe: JumpRecipe) -> None:
+    def __init__(self, columns: Floats, edges: Integers, recipe: Recipe) -> None:
         self.columns, self._edges, self._recipe = as_floats(columns), edges, recipe
         known = np.isfinite(columns)
         self._totals = _running(np.vstack([np.where(known, columns, 0.0), known]))
-        self._moves = switch_weights(recipe.n_states, recipe.penalty)
+        self._moves = switch_weights(recipe.n_states, recipe.jump_penalty)
 
     def descend(self, starts: Floats) -> _Descents:
         centres, sizes = np.array(starts, order="C"), np.zeros(starts.shape[:2])
-        traces = np.full((len(centres), self._recipe.max_steps), np.nan)
+        traces = np.full((len(centres), self._recipe.max_steps or MAX_STEPS), np.nan)
         data, ways = (self.columns, self._totals, self._edges), min(free_cores(), len(centres))
         split_work(
             lambda chosen: _descend(*data, self._moves, chosen, centres, sizes, traces),
@@ -122,9 +113,11 @@ class _Rows:
     def coarse(self) -> "_Rows":
         """Means of a few rows, which is a faithful copy while regimes last much longer."""
         recipe, (d, n_rows) = self._recipe, self.columns.shape
-        size = int(max(1, min(math.sqrt(recipe.penalty), n_rows / 200)))
+        size = int(max(1, min(math.sqrt(recipe.jump_penalty), n_rows / 200)))
         means = np.diff(self._totals[:d, ::size], axis=1) / size
-        cheaper = replace(recipe, penalty=recipe.penalty / size, min_rows=recipe.min_rows / size)
+        cheaper = replace(
+            recipe, jump_penalty=recipe.jump_penalty / size, min_rows=recipe.min_rows / size
+        )
         return _Rows(means, sequence_edges(means.shape[1]), cheaper)
 
     def seeds(self, count: int, rng: Generator) -> Floats:
@@ -151,9 +144,9 @@ def _running(values: Floats) -> Floats:
     return totals
 
 
-def _search(rows: _Rows, recipe: JumpRecipe, warm: Floats) -> _Descents:
+def _search(rows: _Rows, recipe: Recipe, warm: Floats) -> _Descents:
     count = _STARTS_A_STATE * recipe.n_states if recipe.n_starts is None else recipe.n_starts
-    if not count:
+    if count == 0:
         return rows.descend(warm)
     rng, coarse, few = np.random.default_rng(recipe.seed), rows.coarse(), max(2, count // 8)
     rough = coarse.descend(coarse.seeds(count, rng))
@@ -170,28 +163,48 @@ def _search(rows: _Rows, recipe: JumpRecipe, warm: Floats) -> _Descents:
     return found
 
 
-def fit_jump(
-    columns: Floats, recipe: JumpRecipe, edges: Integers | None = None, warm: Sequence[Jump] = ()
-) -> Fit[Jump]:
-    """Fit (features, rows) values, in which NaN means missing. `warm` models join the starts."""
-    n, (d, n_rows) = recipe.n_states, columns.shape
-    check_shape(n, d, n_rows)
-    if not 0.0 <= recipe.penalty < math.inf:
-        raise InputError("The jump penalty must be a number of zero or more.")
-    scaled, centre, scale = standardise(columns)
-    bounds = sequence_edges(n_rows) if edges is None else edges
-    known = (np.reshape([model.means for model in warm], (-1, n, d)) - centre) / scale
-    found = _search(_Rows(scaled, bounds, recipe), recipe, known)
-    if np.isnan(found.objectives).all():
-        if recipe.penalty < _SMALLEST_PENALTY:
-            raise InputError(f"The data cannot fill {n} states. Use fewer states or more rows.")
-        return fit_jump(columns, replace(recipe, penalty=recipe.penalty / 2), edges, warm)
+class JumpSearch:
+    """Fits jump models."""
 
-    best = int(np.nanargmin(found.objectives))
-    means = np.where(found.sizes[best, :, None] > 0, centre + scale * found.centres[best], np.nan)
-    model = Jump(means, scale, recipe.penalty, np.eye(n))
-    counts = transition_counts(model.best_path(columns, bounds)[0], n, bounds) + 0.2 / n**2
-    trace = found.traces[best][np.isfinite(found.traces[best])]
-    stop = Stop.CONVERGED if len(trace) < recipe.max_steps else Stop.STEP_LIMIT
-    model = replace(model, transitions=counts / counts.sum(axis=1, keepdims=True))
-    return Fit(model, stop, trace, found.objectives)
+    def fit(
+        self,
+        columns: Floats,
+        recipe: Recipe,
+        edges: Integers | None = None,
+        warm: Sequence[Jump] = (),
+    ) -> Fit[Jump]:
+        """The best of the random starts and the `warm` ones."""
+        n, (d, n_rows), penalty = recipe.n_states, columns.shape, recipe.jump_penalty
+        check_shape(n, d, n_rows)
+        if not 0.0 <= penalty < math.inf:
+            raise InputError("The jump penalty must be a number of zero or more.")
+        scaled, centre, scale = standardise(columns)
+        edges = sequence_edges(n_rows) if edges is None else edges
+        given = (np.reshape([model.means for model in warm], (-1, n, d)) - centre) / scale
+        while True:
+            attempt = replace(recipe, jump_penalty=penalty)
+            found = _search(_Rows(scaled, edges, attempt), attempt, given)
+            if not np.isnan(found.objectives).all():
+                break
+            if penalty < _SMALLEST_PENALTY:
+                raise InputError(f"The data cannot fill {n} states. Use fewer states or more rows.")
+            penalty /= 2
+
+        best = int(np.nanargmin(found.objectives))
+        used = found.sizes[best, :, None] > 0
+        means = np.where(used, centre + scale * found.centres[best], np.nan)
+        model = Jump(means, scale, penalty, transitions=np.eye(n))
+        counts = transition_counts(model.best_path(columns, edges)[0], n, edges) + 0.2 / n**2
+        trace = found.traces[best][np.isfinite(found.traces[best])]
+        lowered = f"The jump penalty was lowered to {penalty:g} to use every state."
+        return Fit(
+            replace(model, transitions=counts / counts.sum(axis=1, keepdims=True)),
+            Stop.CONVERGED if len(trace) < found.traces.shape[1] else Stop.STEP_LIMIT,
+            trace,
+            found.objectives,
+            remedies=(lowered,) if penalty < recipe.jump_penalty else (),
+        )
+
+    def is_compiled(self) -> bool:
+        """Whether this process has compiled the descent, or loaded it from disk."""
+        return is_compiled(_descend)

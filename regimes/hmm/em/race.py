@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, Integers
-from regimes.hmm.gaussian import quadratic_of
+from regimes.arrays import Floats, Integers
+from regimes.hmm.em.packing import emissions_of
+from regimes.hmm.em.squarem import COLLAPSING, RUNNING, advance
+from regimes.hmm.em.workspace import Rules, room_for
+from regimes.hmm.emissions.gaussian_kernels import quadratic_of
+from regimes.hmm.inference.recursions import Chain
 from regimes.hmm.observations import Observations
-from regimes.hmm.recursions import Chain
-from regimes.hmm.steps import COLLAPSING, RUNNING, Rules, advance, room_for
 from regimes.threads import free_cores, split_work
 
 _STEPS_A_CALL = 300
@@ -17,10 +19,8 @@ _WORTH_A_THREAD = 10_000  # rows times steps: below this, waking a thread costs 
 class Race:
     """Each start's progress depends on nothing but its own vector, so cores change no result."""
 
-    def __init__(
-        self, chain: Chain, data: Observations, rules: Rules, starts: Floats, heavy_tails: bool
-    ) -> None:
-        self._chain, self._data, self._rules, self._heavy_tails = chain, data, rules, heavy_tails
+    def __init__(self, chain: Chain, data: Observations, rules: Rules, starts: Floats) -> None:
+        self._chain, self._data, self._rules = chain, data, rules
         self._vectors = np.stack([starts, starts], axis=1)
         self._traces: list[Floats] = []
         self.statuses = np.full(len(starts), RUNNING, dtype=np.int64)
@@ -45,7 +45,7 @@ class Race:
             running = self.standing[self.statuses[self.standing] == RUNNING]
             if len(running):
                 self._advance(running, min(steps - self.steps, _STEPS_A_CALL))
-            elif self.statuses[self.standing[0]] == COLLAPSING != self.statuses[self._ranked[0]]:
+            elif self._has_collapsed(self.standing[0]) and not self._has_collapsed(self._ranked[0]):
                 self.standing = self._ranked[:2]  # every survivor collapsed: recall the next best
             else:
                 return
@@ -57,14 +57,17 @@ class Race:
     def keep(self, count: int) -> None:
         """Keep the best starts that do not describe the same states as a better one."""
         n, d = self._rules.n_states, len(self._data.columns)
-        emissions = self.vectors[self.standing, n + n * n : -n]
-        means = emissions[:, : n * d].reshape(-1, n, d)
-        variances = emissions[:, n * d :].reshape(-1, n, d * d)[:, :, :: d + 1]
+        means, covariances = emissions_of(self.vectors[self.standing], n, d)
+        variances = np.diagonal(covariances, axis1=2, axis2=3)
         # Sorting each feature's values over the states makes the states' order irrelevant.
         outline = np.sort(np.concatenate([means, 0.5 * np.log(variances)], axis=2), axis=1)
         outline = outline.reshape(len(outline), -1)
         alike = np.abs(outline[:, None] - outline).max(axis=2) < _SAME_STATES_WITHIN
-        self.standing = self.standing[~np.tril(alike, -1).any(axis=1)][:count]
+        repeats_a_better = np.tril(alike, -1).any(axis=1)
+        self.standing = self.standing[~repeats_a_better][:count]
+
+    def _has_collapsed(self, start: int) -> bool:
+        return bool(self.statuses[start] == COLLAPSING)
 
     def _advance(self, running: Integers, steps: int) -> None:
         data, rules = self._data, self._rules
@@ -73,7 +76,7 @@ class Race:
         traces = np.full((len(self.statuses), steps), np.nan)
 
         def run(chosen: Integers) -> None:
-            work = room_for(data, rules.n_states, self._vectors.shape[2], self._heavy_tails)
+            work = room_for(data, rules.n_states, self.vectors[chosen[0]])
             state = (self._vectors, self.statuses, traces)
             advance(self._chain, quadratic, data, rules, chosen, *state, *work)
 

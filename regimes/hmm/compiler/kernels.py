@@ -1,17 +1,16 @@
-"""How kernels are compiled, and the arithmetic that numba does not vectorise by itself."""
+"""The decorators that turn functions into machine code."""
 
-import math
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import intrinsic
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from regimes.arrays import Floats
+from regimes.hmm.compiler.cache import cached_callback, cached_kernel
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ARITHMETIC = {
@@ -29,14 +28,19 @@ def as_floats(values: ArrayLike) -> Floats:
 
 def kernel(function: Function) -> Function:
     """Compile once, keep on disk, and run without the interpreter lock."""
-    return cast("Function", numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return cast("Function", cached_kernel(function, {"nogil": True, **_OPTIONS}))
+
+
+def is_compiled(compiled_kernel: Any) -> bool:
+    """Whether this process has compiled the kernel, or loaded it from disk."""
+    return bool(compiled_kernel.signatures)
 
 
 def callback(function: Function, signature: Any, variant: int) -> Function:
     """One variant of a closure, for kernels to call by address without being compiled again."""
     # A name of its own gives each variant its own cache file and symbols.
     function.__qualname__ += f"_{variant}"
-    return cast("Function", numba.cfunc(signature, cache=True, **_ARITHMETIC)(function))
+    return cast("Function", cached_callback(function, signature, _ARITHMETIC))
 
 
 def part(function: Function) -> Function:
@@ -65,36 +69,3 @@ def _stack_pointer(_typing_context: Any, size: Any) -> Any:
 
 #: Uninitialised floats on the stack. With a constant size, they end up in registers.
 scratch = cast("Callable[[int], Floats]", _stack_pointer)
-
-_LOG_2 = math.log(2.0)
-_EXP_SERIES = tuple(1.0 / math.factorial(power) for power in range(11))
-_ATANH_SERIES = tuple(2.0 / power for power in range(19, 0, -2))
-_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-
-
-@inlined
-def vector_exp(x: float) -> float:
-    """exp(x) for |x| < 700, to 1e-12. Unlike the C library's, loops over it vectorise."""
-    exponent = np.rint(x * (1.0 / _LOG_2))
-    rest = x - exponent * _LOG_2
-    # Estrin's scheme: the short chains overlap, where Horner's rule would wait on each product.
-    c, square = _EXP_SERIES, rest * rest
-    low = (c[0] + c[1] * rest) + (c[2] + c[3] * rest) * square
-    middle = (c[4] + c[5] * rest) + (c[6] + c[7] * rest) * square
-    high = (c[8] + c[9] * rest) + c[10] * square
-    series = low + (middle + high * (square * square)) * (square * square)
-    bits = np.int64((np.int32(exponent) + 1023) << 52)
-    return series * bits.view(np.float64)  # type: ignore[no-any-return]
-
-
-@inlined
-def vector_log(x: float) -> float:
-    """log(x) for finite x >= 1, to 1e-15. Unlike the C library's, loops over it vectorise."""
-    bits = np.float64(x).view(np.int64)
-    exponent = (bits - _ROOT_HALF_BITS) >> 52
-    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
-    ratio = (mantissa - 1.0) / (mantissa + 1.0)
-    series = 0.0
-    for coefficient in _ATANH_SERIES:
-        series = series * (ratio * ratio) + coefficient
-    return series * ratio + np.int32(exponent) * _LOG_2

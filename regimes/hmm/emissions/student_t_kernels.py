@@ -1,10 +1,12 @@
-"""Student-t emissions: Gaussian ones in which each row's precision is a gamma variable."""
+"""Compiled corrections that turn Gaussian densities and weights into Student-t ones."""
 
 import math
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, kernel, part, vector_exp, vector_log
+from regimes.arrays import Floats
+from regimes.hmm.compiler.kernels import kernel, part
+from regimes.hmm.compiler.vector_math import vector_exp, vector_log
 from regimes.hmm.observations import Observations
 
 #: Above 2 a state has a variance; past 200 it is Gaussian for any practical purpose.
@@ -26,7 +28,7 @@ def _log_minus_digamma(x: float) -> float:
 def _observed(data: Observations, pattern: int) -> int:
     count = 0
     for i in range(data.patterns.shape[1]):
-        count += data.patterns[pattern, i]
+        count += int(data.patterns[pattern, i])
     return count
 
 

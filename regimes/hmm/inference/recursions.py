@@ -1,7 +1,4 @@
-"""The compiled recursions. They see only start probabilities, transitions and row likelihoods.
-
-`edges` holds the first row of each sequence, then the total number of rows.
-"""
+"""The compiled recursions. They see only start probabilities, transitions and row likelihoods."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +7,9 @@ from functools import cache
 import numpy as np
 from numba import boolean, float64, int64
 
-from regimes.hmm.compiled import Floats, Integers, callback, kernel, scratch, vector_exp
+from regimes.arrays import Floats, Integers
+from regimes.hmm.compiler.kernels import callback, kernel, scratch
+from regimes.hmm.compiler.vector_math import vector_exp
 
 _LOG_LIKELIHOOD_FLOOR = -460.0  # 1e-200 of the row's best state: negligible, yet never zero
 _RESCALE_BELOW = 1e-30
@@ -61,12 +60,12 @@ def chain_of(n: int) -> Chain:
         start: Floats,
         transitions: Floats,
         likelihoods: Floats,
-        beliefs: Floats,
+        weights: Floats,
         counts: Floats,
-        smooth: bool,
+        backward: bool,
     ) -> float:
         matrix, pairs = scratch(n * n), scratch(n * n)
-        message, weighted = scratch(n), scratch(n)
+        message, product = scratch(n), scratch(n)
         for i in range(n):
             message[i] = start[i]
             for j in range(n):
@@ -79,38 +78,38 @@ def chain_of(n: int) -> Chain:
         for t in range(np.uintp(first), np.uintp(stop)):
             mass = 0.0
             for i in range(n):
-                weighted[i] = message[i] * likelihoods[i, t]
-                mass += weighted[i]
+                product[i] = message[i] * likelihoods[i, t]
+                mass += product[i]
             if mass < _RESCALE_BELOW:
                 log_scale += math.log(mass)
                 for i in range(n):
-                    weighted[i] /= mass
+                    product[i] /= mass
                     likelihoods[i, t] /= mass
                 mass = 1.0
             for j in range(n):
-                beliefs[j, t] = weighted[j]
+                weights[j, t] = product[j]
                 total = 0.0
                 for i in range(n):
-                    total += weighted[i] * matrix[i * n + j]
+                    total += product[i] * matrix[i * n + j]
                 message[j] = total
 
-        if smooth:
+        if backward:
             for i in range(n):
                 message[i] = 1.0 / mass
-                weighted[i] = 0.0
+                product[i] = 0.0
             for step in range(stop - first):
                 t = np.uintp(stop - 1 - step)  # type: ignore[assignment]
                 for i in range(n):
-                    belief = beliefs[i, t]
+                    forward = weights[i, t]
                     for j in range(n):
-                        pairs[i * n + j] += belief * weighted[j]
-                    beliefs[i, t] = belief * message[i]
+                        pairs[i * n + j] += forward * product[j]
+                    weights[i, t] = forward * message[i]
                 for j in range(n):
-                    weighted[j] = message[j] * likelihoods[j, t]
+                    product[j] = message[j] * likelihoods[j, t]
                 for i in range(n):
                     total = 0.0
                     for j in range(n):
-                        total += matrix[i * n + j] * weighted[j]
+                        total += matrix[i * n + j] * product[j]
                     message[i] = total
             for i in range(n):
                 for j in range(n):
@@ -127,19 +126,19 @@ def forward_backward(
     transitions: Floats,
     likelihoods: Floats,
     edges: Integers,
-    beliefs: Floats,
+    weights: Floats,
     counts: Floats,
-    smooth: bool,
+    backward: bool,
 ) -> float:
-    """The log-likelihood. Overwrites `likelihoods` and fills `beliefs`.
+    """The log-likelihood. Overwrites `likelihoods` and fills `weights`.
 
-    With `smooth`, beliefs are the state probabilities given all rows, and the expected
-    transitions are added to `counts`. Without it, they are proportional to the filtered ones.
+    The forward pass leaves weights proportional to the filtered probabilities. The `backward` pass
+    turns them into the smoothed ones, and adds the expected transitions to `counts`.
     """
     total = 0.0
     for sequence in range(len(edges) - 1):
         first, stop = edges[sequence], edges[sequence + 1]
-        total += chain(first, stop, start, transitions, likelihoods, beliefs, counts, smooth)
+        total += chain(first, stop, start, transitions, likelihoods, weights, counts, backward)
     return total
 
 

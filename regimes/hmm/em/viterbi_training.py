@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from regimes.hmm.compiled import Floats, callback
-from regimes.hmm.recursions import CHAIN_SIGNATURE, Chain, log_lattice, trace_back
+from regimes.arrays import Floats
+from regimes.hmm.compiler.kernels import callback
+from regimes.hmm.inference.recursions import CHAIN_SIGNATURE, Chain, log_lattice, trace_back
 
 
 def _best_path_passes(
@@ -14,9 +15,9 @@ def _best_path_passes(
     start: Floats,
     transitions: Floats,
     likelihoods: Floats,
-    beliefs: Floats,
+    weights: Floats,
     counts: Floats,
-    _smooth: bool,
+    _backward: bool,
 ) -> float:
     densities, log_transitions = np.log(likelihoods[:, first:stop]), np.log(transitions)
     edges = np.array([0, stop - first])
@@ -25,8 +26,8 @@ def _best_path_passes(
     weight = trace_back(log_transitions, densities, edges, arriving, path)
     for t in range(len(path)):
         for k in range(len(start)):
-            beliefs[k, first + t] = k == path[t]
-        if t:
+            weights[k, first + t] = 1.0 if k == path[t] else 0.0
+        if t > 0:
             counts[path[t - 1], path[t]] += 1.0
     return weight
 

@@ -3,7 +3,8 @@
 import numpy as np
 from numba.extending import register_jitable
 
-from regimes.hmm.compiled import Floats
+from regimes.arrays import Floats
+from regimes.hmm.markov import HiddenMarkov
 
 
 @register_jitable
@@ -21,9 +22,23 @@ def unpack(vector: Floats, n: int, d: int) -> tuple[Floats, Floats, Floats, Floa
     )
 
 
+def emissions_of(vectors: Floats, n: int, d: int) -> tuple[Floats, Floats]:
+    """The means and covariances of many packed vectors, with a leading axis over them."""
+    means, covariances = np.split(vectors[:, n + n * n : -n], [n * d], axis=1)
+    return means.reshape(-1, n, d), covariances.reshape(-1, n, d, d)
+
+
 def pack(
     start: Floats, transitions: Floats, means: Floats, covariances: Floats, tails: Floats
 ) -> Floats:
     """One vector per model. Arrays may carry a leading axis over models."""
     parts = (start, transitions, means, covariances, tails)
     return np.concatenate([part.reshape(*start.shape[:-1], -1) for part in parts], axis=-1)
+
+
+def pack_model(model: HiddenMarkov, centre: Floats, scale: Floats) -> Floats:
+    """The vector of a model, for the features `(x - centre) / scale`."""
+    emissions = model.emissions.rescaled(-centre / scale, 1.0 / scale)
+    return pack(
+        model.start, model.transitions, emissions.means, emissions.covariances, emissions.tails
+    )

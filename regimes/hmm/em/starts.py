@@ -7,12 +7,12 @@ Each guesser returns means (starts, states, features) and their covariances.
 import numpy as np
 from numpy.random import Generator
 
-from regimes.hmm.compiled import Floats
-from regimes.hmm.packing import pack
+from regimes.arrays import Floats
+from regimes.hmm.em.packing import pack
+from regimes.hmm.seeding import spread_centres
 
 Guess = tuple[Floats, Floats]
 _STAY = 0.9
-_TAIL = 1.0 / 8.0
 
 
 def _by_spread(rows: Floats, pooled: Floats, shape: tuple[int, int], rng: Generator) -> Guess:
@@ -44,18 +44,6 @@ def _by_direction(rows: Floats, pooled: Floats, shape: tuple[int, int], rng: Gen
     return np.linspace(-1.0, 1.0, shape[1])[:, None] * line, spread * across
 
 
-def spread_centres(rows: Floats, shape: tuple[int, int], rng: Generator) -> Floats:
-    """k-means++ seeds among `rows`, for several starts at once."""
-    centres = np.empty((*shape, rows.shape[1]))
-    nearest = np.ones((shape[0], len(rows)))
-    for k in range(shape[1]):
-        odds = nearest.cumsum(axis=1)
-        centres[:, k] = rows[(odds < rng.random((shape[0], 1)) * odds[:, -1:]).sum(axis=1)]
-        distances = ((rows.T - centres[:, k, :, None]) ** 2).sum(axis=1)
-        nearest = np.minimum(nearest, distances) if k else distances
-    return centres
-
-
 def _by_cluster(rows: Floats, pooled: Floats, shape: tuple[int, int], rng: Generator) -> Guess:
     """A few rounds of k-means on a sample."""
     sample = rows[rng.integers(len(rows), size=64 * shape[1])]
@@ -68,15 +56,17 @@ def _by_cluster(rows: Floats, pooled: Floats, shape: tuple[int, int], rng: Gener
 
 
 def random_starts(
-    columns: Floats, n_states: int, count: int, covariance: str, heavy_tails: bool, rng: Generator
+    columns: Floats, n_states: int, count: int, covariance: str, tail: float, rng: Generator
 ) -> Floats:
     """`count` packed parameter vectors for (features, rows) values with zero in their gaps."""
     d = len(columns)
     pooled = np.einsum("it,jt->ij", columns, columns) / columns.shape[1] + 1e-6 * np.eye(d)
     guessers = (_by_spread, _by_cluster, _by_period, _by_direction)
+    shares = map(len, np.array_split(np.arange(count), len(guessers)))
     guesses = [
-        guesser(columns.T, pooled, (len(range(turn, count, len(guessers))), n_states), rng)
-        for turn, guesser in enumerate(guessers[:count])
+        guesser(columns.T, pooled, (share, n_states), rng)
+        for guesser, share in zip(guessers, shares, strict=True)
+        if share > 0
     ]
     means, covariances = (np.concatenate(parts) for parts in zip(*guesses, strict=True))
     if covariance == "diag":
@@ -85,4 +75,4 @@ def random_starts(
         covariances[:] = covariances.mean(axis=1, keepdims=True)
     even = np.full((count, n_states), 1.0 / n_states)
     transitions = _STAY * np.eye(n_states) + (1.0 - _STAY) * even[:, :, None]
-    return pack(even, transitions, means, covariances, np.full_like(even, _TAIL * heavy_tails))
+    return pack(even, transitions, means, covariances, np.full_like(even, tail))

@@ -1,0 +1,142 @@
+"""One compiled step of EM: densities, both passes and the update, with no return to Python.
+
+The objective is the log-likelihood plus two faint priors, one on the probabilities and one on the
+covariances.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from regimes.arrays import Floats
+from regimes.hmm.compiler.kernels import part, pasted
+from regimes.hmm.em.packing import unpack
+from regimes.hmm.em.workspace import Room, Rules
+from regimes.hmm.emissions.gaussian_kernels import (
+    Quadratic,
+    add_moments,
+    condition,
+    fill_log_densities,
+    fill_moments,
+)
+from regimes.hmm.emissions.student_t_kernels import fatten_tails, weigh_down
+from regimes.hmm.inference.recursions import Chain, exponentiate, forward_backward
+from regimes.hmm.observations import Observations
+
+
+@part
+def _log_prior(rules: Rules, vector: Floats, swept: Floats) -> float:
+    """`swept` is for complete rows, where its diagonal is minus that of the inverse."""
+    n, d = swept.shape[0], swept.shape[1]
+    total = 0.0
+    for i in range(n + n * n):
+        total += rules.pseudo_count * math.log(vector[i])
+    for k in range(n):
+        for i in range(d):
+            total += 0.5 * rules.ridge * swept[k, i, i]
+    return total
+
+
+@part
+def normalise_probabilities(vector: Floats, n: int) -> None:
+    """The start probabilities and the transition rows are the first n + 1 runs of n values."""
+    for row in range(0, n + n * n, n):
+        total = 0.0
+        for i in range(row, row + n):
+            total += vector[i]
+        for i in range(row, row + n):
+            vector[i] /= total
+
+
+@part
+def _has_narrow_state(rules: Rules, swept: Floats) -> bool:
+    """Compares each feature's variance given the others, so collinear features are no collapse."""
+    n, d = swept.shape[0], swept.shape[1]
+    for i in range(d):
+        average = 0.0
+        for k in range(n):
+            average -= 1.0 / (swept[k, i, i] * n)
+        for k in range(n):
+            if -1.0 / swept[k, i, i] < rules.min_variance_ratio * average:
+                return True
+    return False
+
+
+@part
+def _update_emissions(
+    rules: Rules, complete: Floats, rows: Floats, old_means: Floats, means: Floats, covars: Floats
+) -> None:
+    n, d = means.shape
+    for i in range(d):
+        for k in range(n):
+            means[k, i] = old_means[k, i] + complete[k, d, i] / complete[k, d, d]
+        for j in range(i + 1):
+            pooled = pooled_rows = 0.0
+            for k in range(n):
+                scatter = (
+                    complete[k, i, j] - complete[k, d, i] * complete[k, d, j] / complete[k, d, d]
+                )
+                if i == j:
+                    scatter += rules.ridge
+                elif rules.diagonal:
+                    scatter = 0.0
+                covars[k, i, j] = scatter / rows[k]
+                pooled += scatter
+                pooled_rows += rows[k]
+            for k in range(n):
+                if rules.tied:
+                    covars[k, i, j] = pooled / pooled_rows
+                covars[k, j, i] = covars[k, i, j]
+
+
+@pasted
+def em_step(
+    chain: Chain,
+    quadratic: Quadratic,
+    data: Observations,
+    rules: Rules,
+    vector: Floats,
+    updated: Floats,
+    room: Room,
+    spreads: Floats | None,
+) -> float:
+    """Fill `updated`, and return the objective at `vector`: NaN if a state there has collapsed."""
+    n, d, n_patterns = rules.n_states, data.columns.shape[0], data.patterns.shape[0]
+    start, transitions, means, covariances, tails = unpack(vector, n, d)
+    new_start, new_transitions, new_means, new_covariances, new_tails = unpack(updated, n, d)
+    likelihoods, smoothed, swept, peaks, form, masses, moments, _ = room
+    if not condition(covariances, data.patterns, swept, peaks):
+        return math.nan
+    if _has_narrow_state(rules, swept[0]):
+        return math.nan
+
+    fill_log_densities(quadratic, data, means, swept, peaks, form, likelihoods)
+    if spreads is not None:
+        fatten_tails(data, peaks, tails, likelihoods, spreads)
+    for i in range(len(updated)):  # the counts of starts and transitions begin at their prior
+        updated[i] = rules.pseudo_count if i < n + n * n else 0.0
+    objective = _log_prior(rules, vector, swept[0]) + exponentiate(likelihoods)
+    backward: Any = np.bool_(True)  # a literal would compile a second `forward_backward`
+    objective += forward_backward(
+        chain, start, transitions, likelihoods, data.edges, smoothed, new_transitions, backward
+    )
+    for sequence in range(len(data.edges) - 1):
+        for k in range(n):
+            new_start[k] += smoothed[k, data.edges[sequence]]
+    normalise_probabilities(updated, n)
+
+    masses[:] = moments[:] = 0.0
+    if spreads is not None:
+        weigh_down(data, tails, spreads, smoothed, masses, new_tails)
+    add_moments(data, means, smoothed, moments)
+    for k in range(n):
+        for p in range(n_patterns):
+            if spreads is None:
+                masses[p, k] = moments[p, k, d, d]
+            masses[-1, k] += masses[p, k]
+        if not masses[-1, k] >= rules.min_rows:
+            return math.nan
+    fill_moments(data.patterns, swept, moments, masses, moments[-1])
+    _update_emissions(rules, moments[-1], masses[-1], means, new_means, new_covariances)
+    return objective

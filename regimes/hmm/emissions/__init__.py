@@ -1,0 +1,1 @@
+"""What a row looks like in each state."""

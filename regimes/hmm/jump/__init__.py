@@ -1,0 +1,1 @@
+"""The statistical jump model, and the search that fits it."""
