@@ -54,7 +54,9 @@ def mistakes(comparison: Comparison, model: str) -> Mistakes:
         roc.append(Curve(label, false[kept], true[kept], auc(own, score)))
         if trial.answers.probabilistic:
             bins = int(np.clip(sizes[label] // _ROWS_PER_BIN, 3, _MOST_BINS))
-            happened, said = calibration_curve(own, score.clip(0, 1), n_bins=bins)
+            happened, said = calibration_curve(
+                own, score.clip(0, 1), n_bins=bins, strategy="uniform"
+            )
             calibration.append(Curve(label, said, happened))
     return Mistakes(
         pd.DataFrame(counts[:, :-1], classes, classes),
