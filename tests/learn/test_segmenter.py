@@ -6,7 +6,7 @@ import pytest
 
 import regimes
 from regimes.data.tables import read_text
-from regimes.learn.text.gold import score_words
+from regimes.learn.text.gold import score_segmenter, score_words
 from regimes.learn.text.samples import sample_segmenter
 
 LINES = ["央行 今天 宣布 降息", "股票市场 在 １２月 上涨 。", "", "A股 今天 涨 了 3%"]
@@ -90,3 +90,20 @@ def test_unusable_corpora_are_explained(lines, message):
 def test_the_peking_university_bakeoff(shared_data):
     trained = regimes.Segmenter.train(read_text(shared_data / "text/peoples-daily-1998-01.txt.gz"))
     assert score_words(trained.cut, read_text(shared_data / "text/pku-test-gold.txt.gz")).f1 >= 0.81
+
+
+@pytest.mark.parametrize("divider", [" / ", "/ ", " | ", " ／ "])
+def test_a_divider_between_words_is_no_word(divider):
+    lines = [["市场", "今天", "上涨"], ["涨幅", "1", "/", "2"], ["好"]]
+    text = "\n".join(divider.join(words) for words in lines)
+    assert regimes.Segmenter.train(text).n_words == 8
+    assert score_words(list, text).gold_words == 8
+    assert regimes.Segmenter.train("\n".join(map(" ".join, lines))).n_words == 8
+
+
+def test_gold_lines_from_the_training_text_are_counted():
+    trained = regimes.Segmenter.train("央行 宣布 降息 。 市场 今天 上涨 。")
+    assert not score_segmenter(trained, "市场 宣布 上涨 。")[1]
+    (notice,) = score_segmenter(trained, "市场 今天 上涨 。\n市 场 降息")[1]
+    assert notice.message.startswith("1 of 2 gold lines")
+    assert notice.message.endswith("word F1 is 0.400.")

@@ -11,16 +11,19 @@ _TAGGED = re.compile(r"\[?(.+?)[/_][A-Za-z]{1,5}(?:\][A-Za-z]{1,5})?")
 # Longer than any ordinary word, idioms and names included.
 _PHRASE = re.compile(f"[{UNSPACED}]{{7,}}|[{UNSPACED}][，。！？；][{UNSPACED}]")
 _LINES_TO_JUDGE = 500
+_DIVIDERS = "/／|"
+_find_sentences = re.compile("[^。！？!?]+").findall
 
 
 def spaced_lines(lines: str | Iterable[str], whose: str) -> list[list[str]]:
-    """The words of each line that has any. Parts of speech, as in 新年/t, are dropped."""
+    """The words of each line that has any. Dividers and parts of speech (新年/t) are dropped."""
     given = lines.splitlines() if isinstance(lines, str) else list(lines)
     if not all(isinstance(line, str) for line in given):
         raise InputError(f"{whose} must be lines of text, with a space between words.")
     sentences = [words for line in given if (words := line.replace("\ufeff", "").split())]
     if not sentences:
         raise InputError(f"{whose} is empty. Give lines with a space between words.")
+    sentences = _without_dividers(sentences)
     sample = sentences[:: len(sentences) // _LINES_TO_JUDGE + 1]
     words = [word for sentence in sample for word in sentence]
     unsplit = sum(len(word) for word in words if _PHRASE.search(word))
@@ -31,6 +34,22 @@ def spaced_lines(lines: str | Iterable[str], whose: str) -> list[list[str]]:
         )
     if sum(bool(_TAGGED.fullmatch(word)) for word in words) > 0.9 * len(words):
         return [[_untagged(word) for word in sentence] for sentence in sentences]
+    return sentences
+
+
+def sentences_in(words: list[str]) -> list[str]:
+    """A line's sentences without spaces, by which a text is known however its lines are broken."""
+    return _find_sentences("".join(words))
+
+
+def _without_dividers(sentences: list[list[str]]) -> list[list[str]]:
+    """A sign between nearly all words, as in “市场 / 上涨” or “市场/ 上涨”, is no word."""
+    inner = [word for words in sentences[:_LINES_TO_JUDGE] for word in words[:-1]]
+    for sign in _DIVIDERS:
+        if inner.count(sign) > 0.4 * len(inner):
+            return [words[::2] if set(words[1::2]) == {sign} else words for words in sentences]
+        if sum(word.endswith(sign) for word in inner) > 0.9 * len(inner):
+            return [[word.removesuffix(sign) or word for word in words] for words in sentences]
     return sentences
 
 

@@ -7,7 +7,7 @@ is a character, or a whole run of digits and Latin letters, which therefore cann
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from operator import add
 
@@ -18,7 +18,7 @@ from regimes.arrays import Integers
 from regimes.errors import InputError
 from regimes.hmm.categorical import Allowed, CategoricalMarkov, count_model
 from regimes.hmm.observations import sequence_edges
-from regimes.learn.text.corpus import spaced_lines
+from regimes.learn.text.corpus import sentences_in, spaced_lines
 
 TAGS = "BMES"
 _B, _M, _E, _S = range(4)
@@ -58,6 +58,7 @@ class Segmenter:
     model: CategoricalMarkov
     _symbols: _Symbols
     n_words: int  # in the training text
+    _sentences: frozenset[str] = field(repr=False)
 
     @classmethod
     def train(cls, lines: str | Iterable[str], smoothing: float = 0.1) -> "Segmenter":
@@ -86,7 +87,14 @@ class Segmenter:
         emissions[:_S, [_SPACE, _UNSEEN_SIGN, *unshown]] = False
         opens = np.array([True, False, False, True])
         allowed = Allowed(opens, _ENDS_WORD[:, None] == opens, emissions)
-        return cls(count_model(sequence, path, edges, allowed, smoothing), symbols, len(words))
+        model = count_model(sequence, path, edges, allowed, smoothing)
+        return cls(model, symbols, len(words), frozenset(chain(*map(sentences_in, sentences))))
+
+    def has_seen(self, words: list[str]) -> bool:
+        """Whether most of a line is made of sentences of the training text."""
+        sentences = sentences_in(words)
+        seen = sum(len(sentence) for sentence in sentences if sentence in self._sentences)
+        return 2 * seen > sum(map(len, sentences))
 
     def cut(self, text: str) -> list[str]:
         """The words. Joined, they give back the text without its white space."""

@@ -7,11 +7,12 @@ import streamlit as st
 from regimes.charts.learn.parts import matrix_chart
 from regimes.data.tables import read_text
 from regimes.errors import InputError
-from regimes.learn.text.gold import score_words
+from regimes.learn.text.gold import score_segmenter
 from regimes.learn.text.samples import sample_segmenter
 from regimes.learn.text.segmenter import Segmenter
 from regimes.learn.wording import counted
 from regimes.ui.learn.files import KEPT
+from regimes.ui.learn.results import show_notices
 from regimes.ui.memory import progress_bar, remember
 from regimes.ui.shell import explained
 from regimes.ui.uploads import KeptFile, upload_file
@@ -83,9 +84,10 @@ def _show_words(segmenter: Segmenter, text: str) -> None:
 def _show_scores(segmenter: Segmenter, file: KeptFile) -> None:
     with st.spinner("Scoring"):
         key = (segmenter, file.digest)
-        found = remember(
-            "text_scores", key, lambda: score_words(segmenter.cut, read_text(file.upload)), keep=1
+        found, notices = remember(
+            "text_scores", key, lambda: score_segmenter(segmenter, read_text(file.upload)), keep=1
         )
+    show_notices(notices)
     figures = (
         ("Word precision", found.precision, "The share of its words that the gold file has too."),
         ("Word recall", found.recall, f"The share of the {found.gold_words:,} gold words found."),
