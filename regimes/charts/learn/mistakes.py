@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regimes.arrays import Floats
-from regimes.charts.learn.parts import axis, class_colour, label, matrix_chart
+from regimes.charts.learn.parts import axis, class_colour, label, labels, matrix_chart
 from regimes.charts.style import BLUE, GREY, Figure, Trace, faded, figure
 from regimes.charts.traces import dots, line
 from regimes.learn.fitting import sample_rows
@@ -23,17 +23,16 @@ def confusion_chart(found: Mistakes) -> Figure:
 
 
 def roc_chart(found: Mistakes) -> Figure:
-    names = found.confusion.index
-    labels = [f"{label(names[curve.label])} ({curve.area:.3f})" for curve in found.roc]
-    return _curves(
-        found.roc, labels, "lines", "Share of other rows caught", "Share of class caught"
-    )
+    classes = labels(found.confusion.index)
+    names = [f"{classes[curve.label]} ({curve.area:.3f})" for curve in found.roc]
+    return _curves(found.roc, names, "lines", "Share of other rows caught", "Share of class caught")
 
 
 def calibration_chart(found: Mistakes) -> Figure:
-    labels = [label(found.confusion.index[curve.label]) for curve in found.calibration]
+    classes = labels(found.confusion.index)
+    names = [classes[curve.label] for curve in found.calibration]
     titles = ("Probability given", "Share that was the class")
-    return _curves(found.calibration, labels, "lines+markers", *titles)
+    return _curves(found.calibration, names, "lines+markers", *titles)
 
 
 def predicted_chart(actual: Floats, predicted: Floats, target: str) -> Figure:
@@ -50,11 +49,11 @@ def predicted_chart(actual: Floats, predicted: Floats, target: str) -> Figure:
     )
 
 
-def _curves(curves: Sequence[Curve], labels: list[str], mode: str, across: str, up: str) -> Figure:
+def _curves(curves: Sequence[Curve], names: list[str], mode: str, across: str, up: str) -> Figure:
     hover = "%{x:.2f}, %{y:.2f}"
     traces = [
         line(c.x, c.y, class_colour(c.label), name=name, mode=mode, hovertemplate=hover)
-        for c, name in zip(curves, labels, strict=True)
+        for c, name in zip(curves, names, strict=True)
     ]
     layout = {"xaxis": axis(across, range=_UNIT), "yaxis": axis(up, range=_UNIT)}
     return figure([_diagonal(np.array([0.0, 1.0])), *traces], 380, showlegend=True, **layout)

@@ -17,7 +17,7 @@ from regimes.charts.style import (
     figure,
     state_colours,
 )
-from regimes.learn.wording import shortened
+from regimes.learn.wording import shortened, shortened_apart
 
 # Three regimes then keep the colours that they have on the main page.
 _COLOURS = tuple(dict.fromkeys((*state_colours(3), *CATEGORY_COLOURS)))
@@ -30,6 +30,11 @@ _TWO_SIDED = [[0, faded(RED, 0.5)], [0.5, _CLEAR], [1, faded(BLUE, 0.5)]]
 
 def label(name: object, longest: int = 30) -> str:
     return as_text(shortened(str(name), longest))
+
+
+def labels(names: Iterable[object], longest: int = 30) -> list[str]:
+    """For names that are shown together, and so must stay different."""
+    return [as_text(text) for text in shortened_apart(names, longest)]
 
 
 def class_colour(code: int) -> str:
@@ -48,7 +53,7 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
 
 def named_axis(names: Iterable[object], title: str = "", **more: Any) -> dict[str, Any]:
     """Names at 0, 1, 2 and so on. As categories, Plotly would read some as numbers or dates."""
-    texts = [label(name, 24) for name in names]
+    texts = labels(names, 24)
     ticks = {"tickvals": list(range(len(texts))), "ticktext": texts}
     return axis(title, showgrid=False, fixedrange=True, **ticks, **more)
 
@@ -59,12 +64,10 @@ def matrix_chart(
     """Cells written by `spelling`, and coloured by `shades` from 0, or else -1, up to 1."""
     shades = np.asarray(shades, np.float64)
     texts = [["" if pd.isna(v) else format(v, spelling) for v in row] for row in shown.to_numpy()]
+    columns = labels(shown.columns)
     hovers = [
-        [
-            f"{label(down)} · {label(across)}: {text}"
-            for across, text in zip(shown, row, strict=True)
-        ]
-        for down, row in zip(shown.index, texts, strict=True)
+        [f"{down} · {across}: {text}" for across, text in zip(columns, row, strict=True)]
+        for down, row in zip(labels(shown.index), texts, strict=True)
     ]
     signed = bool((shades < 0).any())
     cells = {
@@ -101,7 +104,10 @@ def bar_chart(values: pd.Series) -> Figure:
         "x": values.to_numpy(),
         "y": np.arange(len(values)),
         "marker": {"color": [BLUE if value > 0 else RED for value in values]},
-        "hovertext": [f"{label(name, 60)}: {value:.2f}" for name, value in values.items()],
+        "hovertext": [
+            f"{name}: {value:.2f}"
+            for name, value in zip(labels(values.index, 60), values, strict=True)
+        ],
         "hoverinfo": "text",
     }
     return figure(

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
 from regimes.arrays import Floats, Integers
-from regimes.charts.learn.parts import axis, bar_chart, class_colour, class_marker, label
+from regimes.charts.learn.parts import axis, bar_chart, class_colour, class_marker, label, labels
 from regimes.charts.style import Figure, Trace, faded, figure
 from regimes.charts.traces import ellipses, line
 from regimes.learn.fitting import sample_rows
@@ -38,7 +38,7 @@ def cloud_chart(cloud: Cloud) -> Figure:
     kind = "scatter3d" if n_axes == 3 else "scatter"
     size = (7 if len(drawn) < 600 else 4.5) * (0.55 if n_axes == 3 else 1)
     traces = []
-    for code, name in enumerate(task.classes):
+    for code, name in enumerate(labels(task.classes)):
         own, shown = cloud.points[y == code], y[drawn] == code
         shared = {"type": kind, "legendgroup": str(code)}
         outlines = _density(own[:, 0], cloud.points, code) if n_axes == 1 else _ellipses(own, code)
@@ -47,7 +47,7 @@ def cloud_chart(cloud: Cloud) -> Figure:
         if n_axes == 1:
             jitter = np.random.default_rng(code).uniform(-0.3, 0.3, shown.sum())
             places |= {"y": code + jitter, "yaxis": "y2"}
-        look = {"mode": "markers", "marker": class_marker(code, size), "name": label(name)}
+        look = {"mode": "markers", "marker": class_marker(code, size), "name": name}
         traces.append(shared | places | look | {"text": hovers[shown], "hoverinfo": "text"})
 
     axes = {
@@ -77,10 +77,13 @@ def _hovers(task: TableTask, rows: Integers) -> np.ndarray:
     numbers, table = task.locate(rows)
     others = [name for name in table.columns if name != task.target][:_COLUMNS_IN_HOVER]
     lines = [[f"<b>Row {number:,}</b>" for number in numbers]]
-    for name in [task.target, *others]:
+    target, *titles = labels([task.target, *others])
+    classes = labels(task.classes)
+    lines.append([f"{target}: {classes[code]}" for code in task.y[rows]])
+    for name, title in zip(others, titles, strict=True):
         cells = table[name].astype(object).where(table[name].notna(), "")
         texts = (f"{cell:.6g}" if isinstance(cell, float) else label(cell) for cell in cells)
-        lines.append([f"{label(name)}: {text}" for text in texts])
+        lines.append([f"{title}: {text}" for text in texts])
     return np.array(["<br>".join(row) for row in zip(*lines, strict=True)], dtype=object)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regimes.charts.learn.parts import axis, class_colour, class_marker, label
+from regimes.charts.learn.parts import axis, class_colour, class_marker, labels
 from regimes.charts.style import GREY, Figure, faded, figure
 from regimes.charts.traces import colour_by_code
 from regimes.learn.regions import Plane, Region
@@ -26,12 +26,12 @@ def region_chart(plane: Plane, region: Region, classes: tuple[str, ...]) -> Figu
         ring = {"symbol": "circle-open", "size": 10, "color": GREY}
         rings = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": ring}
         traces += [margin | grid, rings | {"showlegend": False, "hoverinfo": "skip"}]
-    for code, name in enumerate(classes):
+    for code, name in enumerate(labels(classes)):
         x, y = plane.points[plane.labels == code].T
-        look = {"mode": "markers", "marker": class_marker(code, 5), "name": label(name)}
+        look = {"mode": "markers", "marker": class_marker(code, 5), "name": name}
         traces.append({"type": "scatter", "x": x, "y": y, **look})
     across, up = (
-        axis(label(name), range=[ticks[0], ticks[-1]], showgrid=False)
-        for name, ticks in zip(plane.columns, (plane.x, plane.y), strict=True)
+        axis(name, range=[ticks[0], ticks[-1]], showgrid=False)
+        for name, ticks in zip(labels(plane.columns), (plane.x, plane.y), strict=True)
     )
     return figure(traces, 360, xaxis=across, yaxis=up)
