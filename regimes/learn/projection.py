@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import pairwise_distances_argmin
 
 from regimes.arrays import Floats
 from regimes.data.documents import Tabular
@@ -21,12 +22,15 @@ from regimes.learn.settings import ModelSettings
 from regimes.learn.significance import LEVEL, p_value
 from regimes.learn.survey import survey
 from regimes.learn.tabular import Choices, TableTask, prepare
+from regimes.learn.target import is_continuous
 from regimes.options import require_whole, sort_options
 from regimes.threads import Progress, map_on_cores
 
 MOST_AXES = 3
 #: Stricter than the leaderboard, because a picture persuades more than a table.
 _STRICT_LEVEL = 0.01
+#: The share of each class, on average, that must lie on its own side for a picture to show gaps.
+APART = 0.85
 _FEW_FOLDS = range(2, 10)  # so few could show almost nothing at that level
 
 
@@ -60,10 +64,31 @@ class Projection:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return self.task.notices
+        task = self.task
+        if not is_continuous(task.frame[task.target]):
+            return task.notices
+        message = (
+            f"{task.target} looks like a quantity, but here each of its values is a class. "
+            "Choose a column of labels, or predict it with regressors on the Classifiers page."
+        )
+        return (Notice("quantity", message), *task.notices)
 
     @property
     def separates(self) -> bool:
+        """Whether the classes lie apart on rows that LDA has not seen, given all of its axes."""
+        apart = self.comparison.scores.at["lda", "balanced_accuracy"] >= APART
+        return self.beats_guessing and bool(apart)
+
+    @property
+    def apart_as_drawn(self) -> float:
+        """The share of a class's held-out points that is nearest its own centre, on average."""
+        y = self.task.y[self.task.validation.tested]
+        centres = self.held_out.groupby(y).mean()
+        nearest = centres.index[pairwise_distances_argmin(self.held_out, centres)]
+        return float(pd.Series(nearest == y).groupby(y).mean().mean())
+
+    @property
+    def beats_guessing(self) -> bool:
         """Whether LDA clearly beats guessing on rows that it has not seen."""
         scores, p_values = self.comparison.scores, self.comparison.verdict.p_values
         metric = self.comparison.metric
@@ -75,7 +100,7 @@ class Projection:
         """Whether it at least ranks them better than chance, as it may for a rare class."""
         gains = self.comparison.trials["lda"].folds["auc"] - 0.5
         clear = p_value(gains, self.task.validation) < self._level / 10
-        return self.separates or bool(clear and np.nanmean(gains) > 0)
+        return self.beats_guessing or bool(clear and np.nanmean(gains) > 0)
 
     @property
     def _level(self) -> float:

@@ -36,6 +36,14 @@ def test_noise_separates_only_in_sample(seed):
     assert abs(projection.held_out["LD1"].corr(noise["label"])) < 0.35
 
 
+def test_beating_a_guess_is_not_separating(random):
+    y = np.arange(3000) % 25
+    projection = regimes.project(pd.DataFrame({"x": random.normal(y, 3), "age": y}), "age")
+    assert (projection.beats_guessing, projection.differs) == (True, True)
+    assert not projection.separates
+    assert "age looks like a quantity" in projection.notices[0].message
+
+
 def test_a_rare_class_can_differ_without_separating(random):
     rare = random.random(3000) < 0.03
     projection = regimes.project(pd.DataFrame({"x": random.normal(rare * 0.8), "y": rare}), "y")

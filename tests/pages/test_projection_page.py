@@ -21,7 +21,8 @@ def test_the_sample_shows_lda_beside_pca():
 def test_two_classes_give_a_density_and_ten_allow_three_axes():
     visit = Visit("Projection", table_sample="Breast cancer")
     assert visit.charts[0]["layout"]["yaxis"]["title"]["text"] == "Density"
-    visit.set("selectbox", "Sample table", "Digits").set("button_group", "Axes", 3)
+    assert "but overlap in this picture" in visit.set("selectbox", "Sample table", "Digits").words
+    visit.set("button_group", "Axes", 3)
     assert visit.charts[0]["data"][0]["type"] == "scatter3d"
 
 
@@ -54,5 +55,5 @@ def test_a_doubtful_decimal_mark_is_asked_for():
 def test_regimes_are_described_on_chronological_folds():
     visit = Visit("Projection", table_source="Regimes")
     assert "describes them and does not forecast" in visit.words
-    assert "The classes separate" in visit.words
+    assert "The classes differ, but overlap" in visit.words
     assert "chronological folds, with a gap of 20 steps" in visit.words

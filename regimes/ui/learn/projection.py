@@ -12,7 +12,7 @@ from regimes.charts.learn.projection import (
 )
 from regimes.charts.traces import ELLIPSE_SHARE
 from regimes.learn.models import BASELINE, SAME_AS_TODAY
-from regimes.learn.projection import Axes, Projection, project_task
+from regimes.learn.projection import APART, Axes, Projection, project_task
 from regimes.ui.learn.files import KEPT
 from regimes.ui.learn.results import in_a_sentence, in_grid, show_notices, show_verdict
 from regimes.ui.learn.source import Subject
@@ -33,33 +33,55 @@ def projected(subject: Subject) -> Projection:
         return remember("table_axes", subject.key, lambda: project_task(subject.task, progress), 1)
 
 
-def show_separation(projection: Projection) -> None:
-    """Whether the classes come apart on rows that the axes have not seen."""
+def show_projection(projection: Projection) -> None:
+    """The verdict is on the axes that are drawn, so it waits for their control."""
     show_notices(projection.notices)
+    verdict = st.container()
+    shown, held_out = _choose_axes(projection)
+    with verdict:
+        _show_separation(shown)
+    _show_axes(shown, held_out)
+
+
+def _show_separation(projection: Projection) -> None:
     comparison = projection.comparison
-    scores = comparison.scores[comparison.metric]
-    measure = in_a_sentence(comparison.metric)
-    finding = "The classes differ, but overlap" if projection.differs else "No separation"
+    scores, lda = comparison.scores[comparison.metric], comparison.scores.loc["lda"]
+    good, detail = projection.separates, ""
+    if good:
+        finding = "The classes separate"
+        axes = len(projection.held_out.columns)
+        if axes < len(projection.task.classes) - 1 and (drawn := projection.apart_as_drawn) < APART:
+            finding += ", but overlap in this picture"
+            detail = (
+                f" That takes more axes: on the {axes} drawn, {level(drawn)} of a class is "
+                "nearest its own centre, on average."
+            )
+    elif projection.differs:
+        finding = "The classes differ, but overlap"
+        if not projection.beats_guessing:
+            detail = f" Its AUC is {lda['auc']:.2f}, and guessing gives 0.50."
+        elif comparison.metric == "accuracy":
+            detail = f" It finds {level(lda['balanced_accuracy'])} of a class, on average."
+    else:
+        finding = "No separation"
+        if scores["lda"] > scores[BASELINE]:
+            detail = " That much could be chance."
     message = (
-        f"**{'The classes separate' if projection.separates else finding}.** "
-        f"On held-out rows, LDA's {measure} is {level(scores['lda'])}, against "
-        f"{level(scores[BASELINE])} for always naming the commonest class."
+        f"**{finding}.** On held-out rows, LDA's {in_a_sentence(comparison.metric)} is "
+        f"{level(scores['lda'])}, against {level(scores[BASELINE])} for always naming the "
+        f"commonest class.{detail}"
     )
-    good = projection.separates
-    if projection.differs and not good:
-        message += f" Its AUC is {comparison.scores.at['lda', 'auc']:.2f}, and guessing gives 0.50."
-    elif not good and scores["lda"] > scores[BASELINE]:
-        message += " That much could be chance."
     if SAME_AS_TODAY in scores:
-        good = good and comparison.verdict.beats_baseline
-        outcome = "LDA beats" if good else "LDA does not clearly beat"
+        beats = projection.beats_guessing and comparison.verdict.beats_baseline
+        good = good and beats
+        outcome = "LDA beats" if beats else "LDA does not clearly beat"
         message += f" {outcome} “same as today”, at {level(scores[SAME_AS_TODAY])}."
     show_verdict(message, good)
 
 
-def show_axes(projection: Projection) -> None:
-    """LDA beside PCA, then the columns behind each of LDA's axes."""
-    task, most = projection.task, len(projection.lda.shares)
+def _choose_axes(projection: Projection) -> tuple[Projection, bool]:
+    """The axes to draw, and whether with the held-out points."""
+    most = len(projection.lda.shares)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         fixed = {"required": True, **KEPT}
         count = st.segmented_control(
@@ -75,11 +97,14 @@ def show_axes(projection: Projection) -> None:
         )
         shown = projection.first(count or 1)
         download_csv("Download coordinates", lambda: shown.table, "coordinates.csv")
+    return shown, kind == _POINTS[0]
 
+
+def _show_axes(shown: Projection, held_out: bool) -> None:
+    """LDA beside PCA, then the columns behind each of LDA's axes."""
+    task = shown.task
     fitted = np.arange(len(task.rows))
-    rows, points = (
-        (task.validation.tested, shown.held_out) if kind == _POINTS[0] else (fitted, shown.points)
-    )
+    rows, points = (task.validation.tested, shown.held_out) if held_out else (fitted, shown.points)
     left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("LDA", False, help="The axes along which the classes lie furthest apart.")
@@ -91,7 +116,7 @@ def show_axes(projection: Projection) -> None:
         cloud = Cloud(task, fitted, shown.pca.points.to_numpy(), _titles(shown.pca, "variance"))
         draw(cloud_chart(cloud), "The rows on the principal components")
     remarks = ["Hover over a point to see its row."]
-    if count != 1:
+    if len(shown.lda.shares) > 1:
         remarks.append(f"An ellipse would hold {percent(ELLIPSE_SHARE)} of a Gaussian class.")
     if max(len(rows), len(fitted)) > MOST_POINTS:
         remarks.append(f"At most {MOST_POINTS:,} random rows are drawn. The download has all.")
