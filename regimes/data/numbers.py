@@ -125,6 +125,8 @@ class NumberReader:
         mark, other = ".," if "." in example else ",."
         if mark == "." and self._separator in (",", None):
             return mark
+        if example.startswith(("$", "£")) and self._separator == ",":  # an amount, in English
+            return other
         # Whoever writes 998 beside 1,002 is grouping thousands, not keeping three decimals.
         hundreds = pc.match_substring_regex(text, "^[1-9][0-9]{2}$").true_count
         if hundreds and len(doubtful) >= 20:

@@ -6,36 +6,61 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from regimes.arrays import Floats
+from regimes.arrays import Flags, Floats
 from regimes.data.dates import holds_dates, read_dates
 from regimes.data.documents import Tabular
-from regimes.data.grid import Column
+from regimes.data.grid import Column, flags
 from regimes.data.numbers import NumberReader, holds_numbers
 from regimes.data.tables import read_table
-from regimes.errors import ChoiceNeeded, InputError
+from regimes.errors import ChoiceNeeded, InputError, Notice
 from regimes.learn.wording import listed
 
 #: A column with no more values than this can be read as a set of labels.
 FEW_VALUES = 20
 _LARGEST = 1e150  # its square is still a number, and so is that of its inverse
 _MOSTLY = 0.9
+_RARE = 0.02
+_ROWS_TO_JUDGE = 200
 
 
-def as_frame(table: Tabular) -> pd.DataFrame:
-    """A file or a frame, with text for column names. An index of dates becomes a column."""
+def as_frame(table: Tabular, usual_decimal: str | None = None) -> pd.DataFrame:
+    """A file or a frame, with text for column names. An index of dates becomes a column.
+
+    `usual_decimal` is the decimal mark to take where the table's own numbers leave it open.
+    """
     if not isinstance(table, pd.DataFrame):
-        return read_table(table)
+        return read_table(table, usual_decimal=usual_decimal)
     if table.empty:
         raise InputError("The table has no rows of data. Use a table that has some.")
     frame = table.set_axis([str(name) for name in table.columns], axis=1)
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise InputError(f"Several columns are named {listed(repeated)}. Rename them.")
+    if decimal := decimal_of(frame) or _shown_decimal(frame) or usual_decimal:
+        frame.attrs["decimal"] = decimal
     if isinstance(frame.index, pd.DatetimeIndex):
         name = str(frame.index.name or "date")
         if name not in frame:
             return frame.assign(**{name: frame.index})
     return frame
+
+
+def decimal_of(table: pd.DataFrame | pd.Series) -> str | None:
+    """The decimal mark of the file that a frame, or one of its columns, was read from."""
+    decimal: str | None = table.attrs.get("decimal")
+    return decimal
+
+
+def left_out_of(frame: pd.DataFrame, whose: str = "the file") -> tuple[Notice, ...]:
+    """The rows of a frame's file that the reader did not take for data."""
+    counts = [f"{rows:,} ({why})" for why, rows in frame.attrs.get("left_out", {}).items()]
+    return (Notice("left_out", f"Rows left out of {whose}: {listed(counts)}."),) if counts else ()
+
+
+def _shown_decimal(frame: pd.DataFrame) -> str | None:
+    sample = frame.iloc[:: len(frame) // _ROWS_TO_JUDGE + 1]
+    texts = (_cells(column) for _, column in sample.items() if column.dtype.kind == "O")
+    return NumberReader(list(filter(holds_numbers, texts)), None, None).decimal
 
 
 def require_columns(frame: pd.DataFrame, names: list[str], whose: str = "The table") -> None:
@@ -60,23 +85,23 @@ def as_arrow(column: pd.Series) -> pa.Array:
 
 
 def as_numbers(column: pd.Series) -> Floats:
-    """NaN where a cell is not a finite number."""
+    """NaN where a cell is not a finite number. Text is read as the rest of its file was."""
     if column.dtype.kind in "iufb":
         values = column.to_numpy(np.float64, na_value=np.nan)
     elif column.dtype.kind == "m":
         values = column.dt.total_seconds().to_numpy(np.float64)
     else:
         cells = _cells(column)
-        values = NumberReader([cells], ",", None).read(cells)
+        values = NumberReader([cells], None, None, decimal_of(column) or ".").read(cells)
     size = np.abs(values)
     return np.where(size < _LARGEST, np.where(size < 1 / _LARGEST, 0.0, values), np.nan)
 
 
-def stray_cells(column: pd.Series, values: Floats) -> int:
-    """How many cells say something, other than "missing", that `values` lacks."""
+def stray_cells(column: pd.Series, values: Floats) -> Flags:
+    """The cells that say something, other than "missing", that `values` lacks."""
     if column.dtype.kind in "iufbm":
-        return 0
-    return max(len(_cells(column).written().drop_null()) - int(np.isfinite(values).sum()), 0)
+        return np.zeros(len(column), bool)
+    return flags(_cells(column).written().is_valid()) & np.isnan(values)
 
 
 def numbers_in(column: pd.Series) -> Floats | None:
@@ -90,9 +115,9 @@ def numbers_in(column: pd.Series) -> Floats | None:
         return None
     values = as_numbers(column)
     known = values[np.isfinite(values)]
-    if len(known) == as_text(column).count():
+    if as_text(column).count() - len(known) <= max(1, _RARE * len(known)):
         return values
-    mostly = len(known) >= _MOSTLY * (len(known) + stray_cells(column, values))
+    mostly = len(known) >= _MOSTLY * (len(known) + stray_cells(column, values).sum())
     return values if mostly and len(np.unique(known)) > FEW_VALUES else None
 
 

@@ -24,7 +24,12 @@ _IDENTIFIER_NAME = re.compile(
 )
 # These also name measurements, so they count only where every value differs.
 _COUNTER_NAME = re.compile(
-    r"(?:^|\b)(?:no|nr|number|code|key|index|idx|serial|row|rownames?|obs)$|^unnamed\b|^\d*$|id$"
+    r"\b(?:no|nr|number|code|key|idx|serial|row|rownames?|obs)$|^unnamed\b|^\d*$"
+    r"|^(?:(?:row|record|sample|original|orig|old) )?index$"
+    # Run together, "id" also ends paid, valid and lipid, so what comes before it must be known.
+    r"|\b(?:u|p|acct|account|case|client|cust|customer|emp|employee|item|loan|member|obj|object"
+    r"|order|passenger|patient|person|product|record|row|sample|session|student|subject"
+    r"|transaction|user)id$"
 )
 _NEARLY_ALL = 0.9
 _SHORTEST_COUNT = 10
@@ -56,7 +61,7 @@ class Feature:
         if self.levels is not None:
             return find_labels(column, self.levels)
         values = as_numbers(column)
-        if stray_cells(column, values) > np.isfinite(values).sum():
+        if np.isnan(values).all() and stray_cells(column, values).sum() > 1:
             raise InputError(
                 f"{self.name} holds numbers in the training table and something else in this "
                 "file. Check that the two have the same columns."
@@ -66,7 +71,7 @@ class Feature:
 
 def feature_of(column: pd.Series) -> Feature:
     name = str(column.name)
-    words = _words_of(name)
+    words = words_of(name)
     if (moments := moments_in(column)) is not None:
         return Feature(name, moments, flaw=Flaw.DATE if np.isfinite(moments).any() else Flaw.EMPTY)
     values = numbers_in(column)
@@ -75,18 +80,19 @@ def feature_of(column: pd.Series) -> Feature:
         codes, levels, _ = labels_of(column)
         flaw = _flaw_of_labels(words, levels, int((codes >= 0).sum()), len(codes))
         return Feature(name, codes, levels, flaw)
-    return Feature(name, values, None, _flaw_of_numbers(words, values), stray_cells(column, values))
+    stray = int(stray_cells(column, values).sum())
+    return Feature(name, values, None, _flaw_of_numbers(words, values), stray)
 
 
 def names_subjects(feature: Feature) -> bool:
     """Whether the column is an identifier that repeats, as a patient's does over their visits."""
-    if feature.flaw is not Flaw.IDENTIFIER or not _IDENTIFIER_NAME.search(_words_of(feature.name)):
+    if feature.flaw is not Flaw.IDENTIFIER or not _IDENTIFIER_NAME.search(words_of(feature.name)):
         return False
     known = feature.values[np.isfinite(feature.values)]
     return len(pd.unique(known)) < _NEARLY_ALL * len(known)
 
 
-def _words_of(name: str) -> str:
+def words_of(name: str) -> str:
     return fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200]))
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
-from regimes.learn.cells import as_frame
+from regimes.learn.cells import as_frame, left_out_of
 from regimes.learn.cores import while_fitting
 from regimes.learn.fitting import Answers, Fitted, fit
 from regimes.learn.metrics import CLASS_METRICS, NUMBER_METRICS, measure
@@ -25,6 +25,13 @@ from regimes.threads import Progress
 _LOPSIDED = 0.75  # the share of the commonest class from which accuracy says little
 _SHIFTING = 0.25  # or the range of that share over folds, as when classes come in long spells
 _EXACT_R2 = 1 - 1e-9
+
+
+class Predictions(NamedTuple):
+    """`table` ends with the answer, any probabilities, and the warning. `notices` count those."""
+
+    table: pd.DataFrame
+    notices: tuple[Notice, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,16 +111,21 @@ class Comparison:
         return self.fitted(model).answer(self.encoder.encode(data, self.models[model].view))
 
     def predict(self, table: Tabular, model: str | None = None) -> pd.DataFrame:
-        """The table, with the answers of a model or of the leader. A blank row gets none."""
-        frame = as_frame(table)
+        """The table, with the answers of a model or of the leader, and a warning for each row."""
+        return self.predictions(table, model).table
+
+    def predictions(self, table: Tabular, model: str | None = None) -> Predictions:
+        """As `predict`, with the warnings counted. A row with nothing known gets no answer."""
+        frame = as_frame(table, self.task.decimal)
         data, classes = self.task.read(frame), self.task.classes
         predicted, scores, probabilistic = self.answer(data, model or self.verdict.leader)
         added = {"predicted": np.array(classes)[predicted] if classes else predicted}
         if probabilistic and scores is not None:
             added |= {f"p({name})": scores[:, k] for k, name in enumerate(classes)}
-        answers = pd.DataFrame(added)
-        answers = answers.where(np.broadcast_to(~self.task.blank(data)[:, None], answers.shape))
-        return beside(frame, answers)
+        answers, marks = pd.DataFrame(added), self.task.marks(frame, data)
+        answers = answers.mask(np.broadcast_to(marks.unanswerable[:, None], answers.shape))
+        scored = beside(beside(frame, answers), marks.remarks.to_frame("warning"))
+        return Predictions(scored, marks.notices() + left_out_of(frame))
 
     def _without_twins(self, trial: Trial, metric: str) -> dict[str, float]:
         unseen = self.task.unseen

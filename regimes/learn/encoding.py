@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regimes.arrays import Floats
+from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import InputError
 from regimes.learn.columns import Feature
 
@@ -23,7 +23,12 @@ class TableEncoder:
         categories = [k for k, feature in enumerate(features) if feature.levels is not None]
         affordable = _MOST_INDICATOR_CELLS // max(len(categories) * len(data), 1)
         most = int(np.clip(affordable, 3, _MOST_LEVELS))
-        self._levels = {k: _common_levels(data[:, k], most) for k in categories}
+        counts = {
+            k: np.unique(np.nan_to_num(data[:, k], nan=_GAP), return_counts=True)
+            for k in categories
+        }
+        self._levels = {k: _common_levels(*counts[k], most) for k in categories}
+        self._pairs = {k: pair for k, pair in counts.items() if len(pair[0]) == 2}
 
         numbers = data[:, self._numbers]
         self._fill = numbers.mean(axis=0)
@@ -53,6 +58,12 @@ class TableEncoder:
             ]
         return names
 
+    @property
+    def sources(self) -> list[str]:
+        """The table's column behind each encoded one."""
+        spelled = [k for k, codes in self._levels.items() for _ in codes]
+        return [self._features[k].name for k in self._numbers + spelled]
+
     def encode(self, data: Floats, view: str) -> Floats:
         """`view` is "scaled", "plain" for the table's own units, or "counts" to insist on those."""
         filled = self._filled(data)
@@ -72,19 +83,25 @@ class TableEncoder:
     def _filled(self, data: Floats) -> Floats:
         numbers = data.take(self._numbers, axis=1)
         np.copyto(numbers, self._fill, where=np.isnan(numbers))
-        indicators = [
-            np.nan_to_num(data[:, [k]], nan=_GAP) == codes for k, codes in self._levels.items()
-        ]
+        indicators = [self._indicators(k, data[:, [k]]) for k in self._levels]
         return np.hstack([numbers, *indicators]) if indicators else numbers
+
+    def _indicators(self, k: int, column: Floats) -> Flags | Floats:
+        codes = np.nan_to_num(column, nan=_GAP)
+        indicators: Flags = codes == self._levels[k]
+        if k not in self._pairs:
+            return indicators
+        # With one column for two levels, zero would make a third value pass for the first.
+        levels, counts = self._pairs[k]
+        return np.where(np.isin(codes, levels), indicators, counts[1] / counts.sum())
 
 
 def are_counts(values: Floats) -> bool:
     return not ((values < 0) | (values > np.floor(values))).any()
 
 
-def _common_levels(codes: Floats, most: int) -> Floats:
+def _common_levels(levels: Floats, counts: Integers, most: int) -> Floats:
     """Of two levels, one says it all."""
-    levels, counts = np.unique(np.nan_to_num(codes, nan=_GAP), return_counts=True)
     if len(levels) == 2:
         return levels[1:]
     return np.sort(levels[np.argsort(-counts, kind="stable")[:most]])

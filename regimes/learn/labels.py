@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from regimes.arrays import Floats
-from regimes.learn.cells import as_text
+from regimes.arrays import Floats, Integers
+from regimes.learn.cells import as_numbers, as_text, decimal_of
 
 _MOST_TO_MERGE = 5000  # more than this are identifiers or free text
+_LARGEST_EXACT = 2**53
 _LONGEST_CODE = 2  # in labels as short as "Aa" and "aa", case is the meaning
 
 
@@ -49,7 +50,20 @@ def find_labels(column: pd.Series, levels: pd.Index) -> Floats:
     if (places < 0).any() and len(levels) <= _MOST_TO_MERGE and not _are_codes(levels):
         known = {_plain(level): place for place, level in enumerate(levels)}
         places[places < 0] = [known.get(_plain(label), -1) for label in distinct[places < 0]]
-    return np.asarray(np.append(places, np.nan)[codes])
+    found = np.append(places, np.nan)[codes]
+    if (new := found < 0).any() and column.dtype.kind != "b":
+        found[new] = _find_by_value(column[new], levels)
+    return np.asarray(found)
+
+
+def _find_by_value(column: pd.Series, levels: pd.Index) -> Integers:
+    """A label such as 07 or 1,5 is text in a file with a word beside it, and elsewhere a number."""
+    spelled = pd.Series(levels)
+    spelled.attrs["decimal"] = decimal_of(column)
+    values = pd.Series(as_numbers(spelled)).drop_duplicates(keep=False)
+    values = values[values.abs() < _LARGEST_EXACT]
+    matches = pd.Index(values).get_indexer(pd.Index(as_numbers(column)))
+    return np.asarray(np.append(values.index, -1)[matches])
 
 
 def _are_codes(levels: pd.Index) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
 from regimes.learn.cells import as_frame, require_columns
-from regimes.learn.chronology import likely_time
+from regimes.learn.chronology import Order, likely_order
 from regimes.learn.columns import Feature, Flaw, feature_of
 from regimes.learn.leaks import Leak, find_leaks
 from regimes.learn.target import Target, classes_of, numbers_of
@@ -38,10 +39,14 @@ class Survey:
         sound = [name for name, feature in self.features.items() if feature.flaw is None]
         return [name for name in sound if self.leaks.get(name) is not Leak.COPY]
 
+    @cached_property
+    def order(self) -> Order:
+        return likely_order(self.features.values(), self.target)
+
     @property
     def time(self) -> str | None:
-        """The column that seems to put the rows in time order."""
-        return likely_time(self.features.values())
+        """The column that the folds follow unless the user chooses."""
+        return self.order.column if self.order.reason else None
 
     def notices(self, used: Collection[str]) -> tuple[Notice, ...]:
         """What was set aside, and what is doubtful among the rest."""

@@ -9,12 +9,13 @@ import pandas as pd
 from regimes.arrays import Floats, Integers
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
-from regimes.learn.cells import as_frame, require_columns
+from regimes.learn.cells import as_frame, decimal_of, left_out_of, require_columns
 from regimes.learn.chronology import AUTOMATIC, ROW_ORDER, likely_gap
 from regimes.learn.columns import Feature, Flaw, names_subjects
 from regimes.learn.encoding import TableEncoder
 from regimes.learn.folds import Plan, chronological_folds, separate_test, shuffled_folds
 from regimes.learn.labels import find_labels
+from regimes.learn.marks import Marks, mark_rows
 from regimes.learn.survey import Survey
 from regimes.learn.target import Target, without_small_classes
 from regimes.learn.task import Task, usable
@@ -47,6 +48,13 @@ class TableTask(Task):
         require_columns(frame, [feature.name for feature in self.features], whose)
         return np.column_stack([feature.read(frame[feature.name]) for feature in self.features])
 
+    def marks(self, frame: pd.DataFrame, data: Floats) -> Marks:
+        return mark_rows(self.features, self.training[0], frame, data)
+
+    @property
+    def decimal(self) -> str | None:
+        return decimal_of(self.frame)
+
     def locate(self, rows: Integers) -> tuple[Integers, pd.DataFrame]:
         """The numbers, from 1, and the cells of rows that are all from one of the two tables."""
         if self.test_frame is None or (rows < len(self.rows)).all():
@@ -67,7 +75,7 @@ def prepare(
     test: Tabular | None = None,
 ) -> TableTask:
     choices, plan = choices or Choices(), plan or Plan()
-    time = seen.time if choices.time == AUTOMATIC else choices.time
+    time = _time_order(seen, choices, tested=test is not None)
     features = _chosen(seen, choices.columns, time)
     data = np.column_stack([feature.values for feature in features])
     times = _times(seen, time) if time is not None and test is None else None
@@ -79,6 +87,9 @@ def prepare(
     rows, y = usable(target)
     names = [feature.name for feature in features]
     notices = seen.notices(names if times is None else [*names, str(time)]) + target.notices
+    notices += left_out_of(seen.frame)
+    if test is None and time == seen.time:
+        notices += seen.order.notices
 
     if times is not None:
         gap = likely_gap(names, y, times[rows]) if choices.gap is None else choices.gap
@@ -98,7 +109,22 @@ def prepare(
         data[rows], y, target.name, target.classes, rows, validation, notices, None, today,
         seen.frame, features,
     )  # fmt: skip
-    return task if test is None else _with_test(task, target, as_frame(test), choices, coincide)
+    if test is None:
+        return task
+    return _with_test(task, target, as_frame(test, task.decimal), choices, coincide)
+
+
+def _time_order(seen: Survey, choices: Choices, tested: bool) -> str | None:
+    """Whoever sets a gap, or forecasts, wants time order."""
+    time = choices.time
+    if time == AUTOMATIC:
+        time = seen.time if choices.gap is None and choices.today is None else seen.order.column
+    if choices.gap and (time is None or tested):
+        raise InputError(
+            "gap applies only to folds in time order. Name the time column and give no test "
+            "file, or leave gap out."
+        )
+    return time
 
 
 def _chosen(seen: Survey, columns: Sequence[str] | None, time: str | None) -> tuple[Feature, ...]:
@@ -158,12 +184,14 @@ def _with_test(
     rows, y = usable(tested)
     unseen, notices = twins_in_test(fingerprints(task.data), fingerprints(data[rows]))
     today = _today(target, frame, choices.today, rows)
+    doubts = task.marks(frame.iloc[rows], data[rows]).notices("test row")
+    doubts += left_out_of(frame, "the test file")
     return replace(
         task,
         data=np.vstack([task.data, data[rows]]),
         y=np.concatenate([task.y, y]),
         validation=separate_test(len(task.rows), len(rows)),
-        notices=task.notices + tested.notices + (() if coincide else notices),
+        notices=task.notices + tested.notices + doubts + (() if coincide else notices),
         unseen=None if coincide else unseen,
         today=None if today is None or task.today is None else np.append(task.today, today),
         test_frame=frame.iloc[rows].set_axis(rows),

@@ -127,7 +127,7 @@ def without_small_classes(target: Target, twins: Integers, fewest: int | None = 
             "to be classes. Choose a column of labels or, if it is a quantity, treat it as one "
             "and compare regressors."
         )
-    sizes = [f"{target.classes[k]} ({counted(distinct[k])})" for k in np.flatnonzero(~kept)]
+    sizes = [f"{target.classes[k]} ({counted(rows[k])})" for k in np.flatnonzero(~kept)]
     if kept.sum() < 2:
         raise InputError(
             f"{target.name} needs two classes with at least {counted(fewest, 'different row')} "
@@ -138,7 +138,10 @@ def without_small_classes(target: Target, twins: Integers, fewest: int | None = 
         return target
     values = np.full(len(labelled), np.nan)
     values[labelled] = np.where(kept, np.cumsum(kept) - 1, np.nan)[codes]
-    message = f"Classes set aside, with fewer than {fewest} different rows: {listed(sizes)}."
+    message = (
+        f"Set aside {counted(rows[~kept].sum())} of classes with fewer than {fewest} different "
+        f"rows: {listed(sizes)}."
+    )
     classes = tuple(name for name, keep in zip(target.classes, kept, strict=True) if keep)
     return Target(target.name, values, classes, (*target.notices, Notice("small_class", message)))
 

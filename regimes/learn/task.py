@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from regimes.arrays import Flags, Integers
 from regimes.errors import InputError, Notice
 from regimes.learn.folds import Validation
+from regimes.learn.marks import Marks
 from regimes.learn.target import Target
 
 
@@ -48,9 +49,14 @@ class Task(ABC):
     def read(self, frame: pd.DataFrame) -> Any:
         """Another table's rows, in the form of `data`."""
 
-    def blank(self, data: Any) -> Flags:
-        """The rows that hold nothing to predict from."""
-        return np.asarray(np.isnan(data).all(axis=1))
+    @abstractmethod
+    def marks(self, frame: pd.DataFrame, data: Any) -> Marks:
+        """What training never met in another table, of which `data` is the reading."""
+
+    @property
+    def decimal(self) -> str | None:
+        """The training file's decimal mark, which settles what another file leaves open."""
+        return None
 
 
 def usable(target: Target) -> tuple[Integers, NDArray[Any]]:

@@ -6,7 +6,7 @@ import pytest
 
 import regimes
 from regimes.data.tables import Upload
-from regimes.learn.chronology import ROW_ORDER
+from regimes.learn.chronology import ROW_ORDER, likely_gap
 from regimes.learn.columns import Flaw
 from regimes.learn.folds import Plan
 from regimes.learn.leaks import Leak
@@ -37,6 +37,12 @@ def said(task, kind):
         ("blank", lambda r: " ", Flaw.EMPTY),
         ("born", lambda r: pd.to_datetime(r.integers(9000, size=200), unit="D"), Flaw.DATE),
         ("income", lambda r: r.integers(10**6, size=200), None),
+        ("amount_paid", lambda r: r.integers(10**6, size=200), None),
+        ("UNPAID", lambda r: r.integers(10**6, size=200), None),
+        ("best bid", lambda r: r.integers(10**6, size=200), None),
+        ("price_index", lambda r: r.integers(10**6, size=200), None),
+        ("userid", lambda r: r.integers(10**6, size=200), Flaw.IDENTIFIER),
+        ("index", lambda r: r.integers(10**6, size=200), Flaw.IDENTIFIER),
         ("rank", lambda r: r.permutation(200), None),
         ("fixed acid", lambda r: r.integers(30, size=200), None),
         ("city", lambda r: r.integers(40, size=200).astype(str).astype(object) + "x", None),
@@ -213,6 +219,39 @@ def test_dated_rows_get_chronological_folds_with_a_gap(table, dress):
     ] == [12] * 5
 
 
+@pytest.mark.parametrize(
+    ("name", "gap"),
+    [
+        *[(name, 1) for name in ("sp500_return", "S&P 500", "return_sp500", "nikkei_225", "x250")],
+        *[(name, 1) for name in ("Delta 15 N", "pm25", "return_2019", "ftse100_close")],
+        *[(name, 20) for name in ("sp500_return_20", "SMA20", "20-day volume growth", "atr_20d")],
+    ],
+)
+def test_only_a_window_in_a_name_sets_the_gap(random, name, gap):
+    assert likely_gap([name], random.normal(size=2000), np.arange(2000.0)) == gap
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda t, r: t, ""),
+        (lambda t, r: t.assign(date=t["date"][::4].repeat(4).to_numpy()), ""),
+        (lambda t, r: t.assign(Year=range(1800, 2000)).drop(columns="date"), ""),
+        (lambda t, r: t.rename(columns={"noise": "sp500_return"}), "market data"),
+        (lambda t, r: t.rename(columns={"noise": "收盘"}), "market data"),
+        (lambda t, r: t.assign(label=np.arange(200) // 10 % 3), "alike in label"),
+        (lambda t, r: t.assign(noise=t["noise"].cumsum()), "alike in their columns"),
+        (lambda t, r: t.assign(noise=t["noise"] * np.resize([1] * 25 + [9] * 25, 200)), "columns"),
+    ],
+    ids=["dated", "batches", "years", "returns", "prices", "spells", "drift", "volatility"],
+)
+def test_time_order_needs_more_than_dates(table, random, change, reason):
+    table = table.sample(frac=1, random_state=0, ignore_index=True)
+    task = task_of(change(table.assign(date=pd.date_range("2020-01-01", periods=200)), random))
+    assert ("chronological" in task.validation.description) == bool(reason)
+    assert (reason or "Folds are shuffled") in said(task, "order")
+
+
 def test_the_gap_covers_the_memory_of_the_target(random):
     ahead = pd.Series(random.normal(size=3000)).rolling(30).sum()
     frame = pd.DataFrame({"x": random.normal(size=3000), "label": ahead})
@@ -251,6 +290,7 @@ def test_a_test_file_is_the_only_fold_and_its_twins_are_reported(table):
         (lambda t: t.set_axis(["x", "x", "label"], axis=1), {}, "Several columns"),
         (lambda t: t, {"columns": ["height"]}, "no column named height"),
         (lambda t: t, {"time": ROW_ORDER, "gap": 199}, "shorter gap"),
+        (lambda t: t, {"gap": 5}, "only to folds in time order"),
         (lambda t: t, {"time": "label"}, "cannot put the rows in order"),
         (lambda t: t, {"test": pd.DataFrame({"label": ["up"]})}, "test file has no column"),
         (lambda t: t, {"folds": 1}, "folds must be"),

@@ -57,5 +57,6 @@ def test_segmenting_with_the_sample_and_with_own_files():
     assert "trained on 8 words of corpus.txt" in visit.words
     visit.upload("Gold file, to score against", "市场 宣布 上涨 了")
     assert [metric.value for metric in visit.app.metric] == ["1.000"] * 3
+    assert "2 of 2 gold lines" in visit.upload("Gold file, to score against", CORPUS).words
     assert "今天 降息 了" in visit.upload("File to segment", "今天降息了").words
     assert "no spaces" in visit.upload("Train the segmenter on", CORPUS.replace(" ", "")).words

@@ -67,7 +67,7 @@ class Visit:
 
     @property
     def tables(self):
-        return [table.value for table in self.app.dataframe]
+        return [table.value for table in self.app.main.dataframe]
 
     @property
     def charts(self):

@@ -11,8 +11,9 @@ from sklearn.preprocessing import normalize
 
 from regimes.arrays import Flags, Integers
 from regimes.errors import InputError, Notice
-from regimes.learn.cells import as_text, require_columns
+from regimes.learn.cells import as_text, left_out_of, require_columns
 from regimes.learn.folds import Plan, separate_test, shuffled_folds
+from regimes.learn.marks import Doubt, Mark, Marks
 from regimes.learn.target import Target, classes_of, without_small_classes
 from regimes.learn.task import Task, usable
 from regimes.learn.text.tokens import Tokeniser
@@ -52,8 +53,11 @@ class TextTask(Task):
     def read(self, frame: pd.DataFrame) -> Any:
         return self.tokeniser.count(texts_of(frame, self.text, "The file"), self.terms).matrix
 
-    def blank(self, data: Any) -> Flags:
-        return _wordless(data)
+    def marks(self, frame: pd.DataFrame, data: Any) -> Marks:
+        empty = as_text(texts_of(frame, self.text)).isna().to_numpy()
+        trained = np.bincount(self.training[0].indices, minlength=len(self.terms)) > 0
+        unknown = (data @ trained == 0) & ~empty
+        return Marks(len(frame), [Mark(Doubt.NOTHING, empty), Mark(Doubt.NEW_TERMS, unknown)])
 
 
 def texts_of(frame: pd.DataFrame, text: str, whose: str = "The table") -> pd.Series:
@@ -93,7 +97,7 @@ def prepare_texts(
     labels = _with_text(classes_of(train[target]), blank[:n], text, "row")
     labels = without_small_classes(labels, pd.factorize(twins[:n])[0], None if test is None else 1)
     rows, y = usable(labels)
-    kept, notices, unseen = rows, labels.notices, None
+    kept, notices, unseen = rows, labels.notices + left_out_of(train), None
     if test is None:
         validation = shuffled_folds(y, twins[rows], plan or Plan())
     else:
@@ -101,7 +105,7 @@ def prepare_texts(
         test_rows, test_y = usable(tested)
         unseen, warning = twins_in_test(twins[rows], twins[n + test_rows])
         kept, y = np.concatenate([rows, n + test_rows]), np.concatenate([y, test_y])
-        notices += tested.notices + warning
+        notices += tested.notices + warning + left_out_of(test, "the test file")
         validation = separate_test(len(rows), len(test_rows))
     data = counts if len(kept) == len(blank) else counts[kept]
     return TextTask(

@@ -71,5 +71,5 @@ def show_comparison(comparison: Comparison) -> None:
 def _score_file(comparison: Comparison) -> None:
     model = choose_model("table", comparison)
     hint = "It needs the columns in use, but not the target. The model learns from every row."
-    if table := upload_table("File to score", "table_new", hint):
+    if table := upload_table("File to score", "table_new", hint, comparison.task.decimal):
         show_predictions("table", comparison, model, table)

@@ -34,7 +34,7 @@ from regimes.ui.learn.settings import choose_settings
 from regimes.ui.learn.validation import choose_plan, choose_test
 from regimes.ui.memory import remember
 from regimes.ui.shell import NothingYet, lazy_tabs
-from regimes.ui.uploads import upload_file
+from regimes.ui.uploads import KeptFile, upload_file
 from regimes.ui.widgets import draw, note
 from regimes.words.figures import chance
 
@@ -96,7 +96,7 @@ def _choose_task(table: NamedTable, uploaded: bool) -> tuple[Hashable, Callable[
     label = st.selectbox("Label column", names, names.index(usual), key=f"text_label:{key}", **KEPT)
     tokeniser = _choose_tokeniser(frame[text], key)
     with st.expander("Validation"):
-        test = choose_test("text") if uploaded else None
+        test = choose_test("text", table) if uploaded else None
         plan = None if test else choose_plan("text")
     work = partial(prepare_texts, frame, text, label, tokeniser, plan, test and test.frame)
     return (key, label, tokeniser, plan, test and test.key), work
@@ -154,9 +154,15 @@ def _score_file(comparison: Comparison, text: str) -> None:
     if file is None:
         return
     if file.upload.name.lower().removesuffix(".gz").endswith(".txt"):
-        lines = remember("text_lines", file.digest, lambda: read_text(file.upload).splitlines(), 1)
+        lines = remember("text_lines", file.digest, lambda: _lines(file), 1)
         if not lines or text not in lines[0].split("\t"):
             frame = pd.DataFrame({text: lines})
             show_predictions("text", comparison, model, NamedTable("", frame, file.digest))
             return
     show_predictions("text", comparison, model, read_uploaded(file, "text_new"))
+
+
+def _lines(file: KeptFile) -> list[str]:
+    """Not `splitlines`, which also cuts a text at a form feed or a paragraph sign."""
+    text = read_text(file.upload)
+    return text.removesuffix("\n").split("\n") if text else []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -42,7 +43,7 @@ METRICS = {
     "rmse": ("RMSE", "The root of the mean squared error, in the target's units."),
     "mae": ("MAE", "The mean absolute error, in the target's units."),
 }
-_ROUTINE = ("constant", "empty", "identifier", "free_text", "date")
+_ROUTINE = ("constant", "empty", "identifier", "free_text", "date", "order", "left_out")
 _PREVIEW_ROWS = 200
 
 
@@ -176,14 +177,22 @@ def show_mistakes(prefix: str, comparison: Comparison) -> None:
 def show_predictions(prefix: str, comparison: Comparison, model: str, table: NamedTable) -> None:
     with st.spinner("Scoring"):
         key = (comparison, model, table.key)
-        scored = remember(
-            f"{prefix}_scored", key, lambda: comparison.predict(table.frame, model), 1
+        scored, notices = remember(
+            f"{prefix}_scored", key, lambda: comparison.predictions(table.frame, model), 1
         )
+    answer, *chances, warning = scored.columns[len(table.frame.columns) :]
+    marked = scored[warning].notna().to_numpy()
+    summary = f"Scored {scored[answer].count():,} of {counted(len(scored))}."
+    if marked.any():
+        summary += f" {marked.sum():,} marked with a warning, and listed first."
+    st.text(summary)
+    show_notices(notices)
     download_csv("Download predictions", lambda: scored, "predictions.csv")
-    added = list(scored.columns[len(table.frame.columns) :])
-    preview = scored.head(_PREVIEW_ROWS)[[*added, *table.frame.columns]]
-    st.dataframe(preview, hide_index=True, alt="Predictions")
-    st.caption(f"Scored {counted(len(scored))}. The download has them all.")
+    rows = np.argsort(~marked, kind="stable")[:_PREVIEW_ROWS]
+    columns = [answer, *[warning] * bool(marked.any()), *chances, *table.frame.columns]
+    preview = scored.iloc[rows][columns].set_axis(pd.Index(rows + 1, name="Row"))
+    st.dataframe(preview, placeholder="", alt="Predictions")
+    st.caption("The download has every row that was read, in the file's order.")
 
 
 def show_figures(table: pd.DataFrame, spelling: str, alt: str, **special: str) -> None:

@@ -71,7 +71,7 @@ def choose_table(quantities: bool) -> Subject:
         seen = remember("table_survey", key, lambda: survey(table.frame, target, continuous), 1)
         columns = _choose_columns(seen, key)
         with st.expander("Validation"):
-            test = choose_test("table") if kind == "Upload" else None
+            test = choose_test("table", table) if kind == "Upload" else None
             choices = Choices() if test else _choose_order(seen, key, regimes)
             plan = None if test else choose_plan("table", shuffled=choices.time is None)
     choices = replace(choices, columns=columns)
