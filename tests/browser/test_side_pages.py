@@ -50,3 +50,23 @@ def test_texts_are_classified_and_a_file_is_segmented(page):
     upload(page, "File to segment", "央行宣布\n\nGDP增长\n", "news.txt")
     segmented = saved(page, "Download 3 segmented lines").read_text("utf-8")
     assert segmented == "央行 宣布\n\nGDP 增长\n"
+
+
+def test_own_priors_outlast_a_visit_to_another_page(page):
+    page.goto("/Classifiers?table_view=Why they differ")
+    page.get_by_role("button", name="Settings").click()
+    page.get_by_role("combobox", name="Class priors").click()
+    page.get_by_role("option", name="My own").click()
+    editor = page.get_by_test_id("stPopoverBody").get_by_test_id("stDataFrame")
+    editor.dblclick(position={"x": 330, "y": 52})
+    page.locator("#portal input").fill("8")
+    page.keyboard.press("Enter")
+    prior = page.get_by_test_id("stMain").get_by_role("gridcell", name="0.8", exact=True)
+    expect(prior).to_be_attached()
+    page.keyboard.press("Escape")
+
+    page.get_by_role("link", name="Projection").click()
+    expect(page.get_by_text("The classes separate")).to_be_visible()
+    page.get_by_role("link", name="Classifiers").click()
+    page.get_by_role("tab", name="Why they differ").click()
+    expect(prior).to_be_attached()

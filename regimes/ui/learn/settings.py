@@ -70,15 +70,20 @@ def _choose_number(prefix: str, name: str) -> float | None:
 
 def _choose_priors(prefix: str, classes: tuple[str, ...]) -> str | dict[str, float]:
     hint = "How likely each class is before a row is seen. Naive Bayes, LDA and QDA use it."
-    key = f"{prefix}_priors"
+    key = f"{prefix}_priors:{hash(classes)}"
     kind = st.selectbox("Class priors", _PRIORS, 0, _PRIORS.__getitem__, key, hint, **KEPT)
     if kind != "custom":
         return str(kind)
-    weights = st.data_editor(
-        pd.DataFrame({"Class": classes, "Weight": 1.0}),
+    # An editor forgets its edits once it is out of sight, so it then starts from the last ones.
+    state, editor = st.session_state, f"{key}:editor"
+    if editor not in state:
+        state[f"{key}:start"] = state.get(f"{key}:weights", 1.0)
+    edited = st.data_editor(
+        pd.DataFrame({"Class": classes, "Weight": state[f"{key}:start"]}),
         hide_index=True,
         disabled=["Class"],
         column_config={"Weight": st.column_config.NumberColumn(min_value=0.001, required=True)},
-        key=f"{prefix}_weights:{hash(classes)}",
+        key=editor,
     )
-    return dict(zip(classes, weights["Weight"].tolist(), strict=True))
+    state[f"{key}:weights"] = weights = edited["Weight"].tolist()
+    return dict(zip(classes, weights, strict=True))
