@@ -10,6 +10,7 @@ from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 
 from regimes.arrays import Floats
 from regimes.learn.comparison import Comparison
+from regimes.learn.contributions import Contributions, contributions
 from regimes.learn.encoding import TableEncoder
 from regimes.learn.fitting import Fitted
 from regimes.learn.margins import THE_REST, boundaries, decisions, is_svm, weight_norms
@@ -27,6 +28,7 @@ class Explanation:
     """
 
     predicted: str
+    contributions: Contributions
     bayes: pd.DataFrame | None = None
     distances: pd.DataFrame | None = None
 
@@ -38,10 +40,12 @@ def explain_row(comparison: Comparison, model: str, row: int) -> Explanation:
     X = encoder.encode(task.data[[row]], comparison.models[model].view)
     answers = fitted.answer(X)
     winner = int(answers.predicted[0])
-    if is_svm(fitted.estimator):
-        return Explanation(task.classes[winner], None, _distances(fitted, X, winner, task.classes))
-
     assert answers.scores is not None
+    pushes = contributions(comparison, model, X, winner)
+    if is_svm(fitted.estimator):
+        distances = _distances(fitted, X, winner, task.classes)
+        return Explanation(task.classes[winner], pushes, None, distances)
+
     columns = {}
     if isinstance(fitted.last_step, (*_GAUSSIAN, BernoulliNB, MultinomialNB)):
         priors, log_likelihoods = _bayes(fitted, fitted.last_input(X))
@@ -50,7 +54,7 @@ def explain_row(comparison: Comparison, model: str, row: int) -> Explanation:
             log_likelihoods -= np.log(encoder.scale[np.isfinite(encoder.scale)]).sum()
         columns = {"prior": priors, "log_likelihood": log_likelihoods}
     bayes = pd.DataFrame(columns | {"posterior": answers.scores[0]}, list(task.classes))
-    return Explanation(task.classes[winner], bayes)
+    return Explanation(task.classes[winner], pushes, bayes)
 
 
 def _bayes(fitted: Fitted, X: Floats) -> tuple[Floats, Floats]:

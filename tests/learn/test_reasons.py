@@ -9,11 +9,15 @@ from sklearn import metrics
 from sklearn.svm import SVC
 
 import regimes
+from regimes.charts.learn.mistakes import calibration_chart, confusion_chart
+from regimes.charts.learn.regions import region_chart
 from regimes.learn.explanation import explain_row
 from regimes.learn.margins import weight_norms
 from regimes.learn.mistakes import mistakes
+from regimes.learn.models import BASELINE, CLASSIFIERS
 from regimes.learn.profiles import profile
 from regimes.learn.regions import decision_regions
+from regimes.learn.wording import shortened_apart
 
 
 def quick(frame, target, *models, **options):
@@ -65,6 +69,62 @@ def test_a_likelihood_is_a_density_in_the_tables_units(iris):
     assert bayes.at["setosa", "log_likelihood"] == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("model", [key for key in CLASSIFIERS if key != BASELINE])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_column_that_decides_a_row_comes_first(model, n_classes):
+    y = np.arange(150) % n_classes
+    colours = np.array([*"rgbx"])[np.where(np.arange(150) < 140, y, 3)]
+    frame = pd.DataFrame({"noise": np.arange(150) // 6 % 2, "colour": colours, "y": y})
+    result = quick(frame, "y", model, columns=["noise", "colour"])
+    for row in range(n_classes):
+        found = explain_row(result, model, row)
+        assert found.predicted == str(row) != found.contributions.runner_up
+        assert found.contributions.columns.index.tolist() == ["colour", "noise"]
+        assert found.contributions.columns["colour"] > 0
+
+
+@pytest.mark.parametrize("model", ["gaussian_nb", "bernoulli_nb", "multinomial_nb"])
+def test_naive_bayes_columns_and_priors_add_up_to_the_log_odds(iris, model):
+    counts = iris.assign(**(iris.iloc[:, :4] * 10).round())[:130]
+    found = explain_row(quick(counts, "species", model), model, 70)
+    pair = found.bayes.loc[[found.predicted, found.contributions.runner_up]]
+    assert list(pair.index) == list(found.bayes["posterior"].nlargest(2).index)
+    assert found.contributions.columns.sum() == pytest.approx(-np.diff(pair["log_likelihood"])[0])
+    assert found.contributions.rest == pytest.approx(-np.diff(np.log(pair["prior"]))[0])
+
+
+@pytest.mark.parametrize("model", ["lda", "logistic", "svc_linear", "linear_svc"])
+@pytest.mark.parametrize("width", [1, 320], ids=["narrow", "behind components"])
+def test_a_linear_models_rest_is_its_intercept(table, random, model, width):
+    frame = table[:40].join(pd.DataFrame(random.normal(size=(40, width))))
+    result = quick(frame, "label", model, folds=2)
+    found, fitted = explain_row(result, model, 1), result.fitted(model)
+    side = 1 if found.predicted == "up" else -1
+    assert found.contributions.rest == pytest.approx(
+        side * fitted.last_step.intercept_[0], abs=1e-9
+    )
+
+
+def test_long_class_names_stay_different_in_every_chart(iris):
+    start = "Complaint about the billing of a business account: "
+    result = quick(iris.assign(species=start + iris["species"]), "species", "lda")
+    found = mistakes(result, "lda")
+    plane = decision_regions(result, tuple(iris.columns[:2]), ["lda"])
+    legends = [
+        calibration_chart(found),
+        region_chart(plane, plane.regions["lda"], result.task.classes),
+    ]
+    shown = [[trace["name"] for trace in chart["data"][-3:]] for chart in legends]
+    for names in (*shown, confusion_chart(found)["layout"]["xaxis"]["ticktext"]):
+        assert [name.split("…")[1] for name in names] == ["setosa", "versicolor", "virginica"]
+
+
+def test_names_are_never_cut_to_one_text(random):
+    for _ in range(200):
+        names = {"".join(random.choice(["aaaaaaaaa", "b", " "], 9)) for _ in range(12)}
+        assert len(set(shortened_apart(names, 12))) == len(names)
+
+
 @pytest.mark.parametrize("first", [0, 50], ids=["three", "two classes"])
 def test_kernel_norms_match_linear_weights(iris, first):
     svm = SVC(kernel="linear").fit(iris.iloc[first:, :4].to_numpy(), iris["species"][first:])
@@ -104,7 +164,7 @@ def test_mistakes_equal_scikit_learns(iris):
     found, answers = mistakes(result, "bernoulli_nb"), result.trials["bernoulli_nb"].answers
     pair = (result.task.y[result.task.validation.tested], answers.predicted)
     np.testing.assert_array_equal(found.confusion, metrics.confusion_matrix(*pair))
-    expected = pd.DataFrame(metrics.precision_recall_fscore_support(*pair)).T
+    expected = pd.DataFrame(metrics.precision_recall_fscore_support(*pair, average=None)).T
     np.testing.assert_allclose(found.per_class, expected)
     area = metrics.roc_auc_score(pair[0] == 1, answers.scores[:, 1])
     assert found.roc[1].area == pytest.approx(area)

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from regimes.charts.learn.parts import matrix_chart
+from regimes.charts.learn.parts import bar_chart, matrix_chart
 from regimes.charts.learn.regions import region_chart
 from regimes.errors import InputError
 from regimes.learn.comparison import Comparison
-from regimes.learn.explanation import explain_row
+from regimes.learn.explanation import Explanation, explain_row
 from regimes.learn.profiles import Assumption, Profiles, profile
 from regimes.learn.regions import MOST_ROWS, decision_regions
 from regimes.learn.tabular import TableTask
+from regimes.learn.wording import listed
 from regimes.ui.learn.files import KEPT
 from regimes.ui.learn.results import choose_model, derived, in_grid, show_figures
 from regimes.ui.widgets import draw, note, problem
@@ -26,6 +27,12 @@ _DISTANCES = (
     "The signed distance from each boundary of the predicted class, positive on its side. "
     "A decision value under 1 lies inside the margin."
 )
+_SUMMED = "All columns add up to its lead, with {:+z.2f} from the priors or the intercept."
+_ONE_AT_A_TIME = (
+    "This model is no sum over columns, so a bar is the lead that is lost when that column alone "
+    "takes the values of other rows."
+)
+_COLUMNS_SHOWN = 10
 
 
 def show_regions(comparison: Comparison) -> None:
@@ -102,6 +109,31 @@ def show_row(comparison: Comparison) -> None:
     explanation = derived("table_explained", comparison, explain_row, model, int(rows[0]))
     actual = task.classes[task.y[rows[0]]]
     note(f"Trained on all rows, the model says {explanation.predicted}. The table says {actual}.")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _show_contributions(explanation)
+    with right:
+        st.subheader("The model's figures", False)
+        _show_workings(explanation)
+
+
+def _show_contributions(explanation: Explanation) -> None:
+    found = explanation.contributions
+    st.subheader("The columns that decided", False)
+    strongest = found.columns.head(_COLUMNS_SHOWN)
+    ahead, behind = (
+        listed(strongest.index[side][:3]) or "no column" for side in (strongest > 0, strongest < 0)
+    )
+    st.text(
+        f"For {explanation.predicted}: {ahead}.\nFor the runner-up, {found.runner_up}: {behind}."
+    )
+    draw(bar_chart(strongest), "Each column's push towards the answer", "table_contributions")
+    unit = "log odds" if explanation.distances is None else "decision values"
+    method = _ONE_AT_A_TIME if found.rest is None else _SUMMED.format(found.rest)
+    st.caption(f"A bar to the right speaks for the answer, in {unit}. {method}")
+
+
+def _show_workings(explanation: Explanation) -> None:
     if explanation.distances is not None:
         st.caption(_DISTANCES)
         names = {"against": "Against", "distance": "Signed distance", "decision": "Decision value"}
