@@ -6,7 +6,8 @@ from regimes.charts.style import AMBER, BLUE, GREEN, GREY, PURPLE, Figure, date_
 from regimes.charts.thinning import outline_rows
 from regimes.charts.traces import dots, line
 from regimes.market.backtesting import Backtest
-from regimes.market.strategies import STRATEGIES, drawdown_of
+from regimes.market.ledger import drawdown_of
+from regimes.market.strategies import STRATEGIES
 
 _COLOURS = dict(zip(STRATEGIES, (BLUE, GREY, AMBER, GREEN), strict=True))
 

@@ -42,7 +42,7 @@ def history_chart(
     first = (
         min(index.searchsorted(index[-1] - pd.Timedelta(days=days)), len(index) - 2) if days else 0
     )
-    dates, price = index[first:], _shown_price(study)[first:]
+    dates, price = index[first:], study.price_on(index[first:])
     # For each row of the chart, its row in the labelling. Warm-up rows and halts have none.
     labelled = labelling.dates.searchsorted(dates).clip(0, len(labelling.dates) - 1)
     present = labelling.dates[labelled] == dates
@@ -107,19 +107,6 @@ def _strip(title: str, foot: float, height: int) -> dict[str, object]:
 
 def _when(study: Study) -> str:
     return "%Y-%m-%d %H:%M" if study.spacing.intraday else "%Y-%m-%d"
-
-
-def _shown_price(study: Study) -> Floats:
-    """As read, except that a bad tick must not flatten the axis and a chosen adjustment shows."""
-    price = study.prices.frame["price"]
-    if study.settings.splits == "adjust":
-        return np.asarray(
-            pd.Series(study.bars.price, study.bars.dates).reindex(price.index).ffill()
-        )
-    bad = [date for notice in study.notices if notice.kind == "bad_tick" for date in notice.dates]
-    if bad:
-        price = price.mask(price.index.isin(pd.DatetimeIndex(bad))).ffill().bfill()
-    return np.asarray(price)
 
 
 def _regimes(

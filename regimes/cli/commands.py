@@ -33,8 +33,8 @@ _SOURCE = ("source", "ticker", "sample", "symbol", *READING)
 
 def inspect(options: Namespace) -> None:
     """What was read."""
-    prices = _prices(options).between(options.start, options.end)
-    tell_notices(prices.notices, options.splits)
+    prices = _prices(options).answered(options.splits).between(options.start, options.end)
+    tell_notices(prices.notices)
     if options.json:
         show_json(records.of_prices(prices, prices.notices))
     else:
@@ -55,14 +55,14 @@ def fit(options: Namespace) -> None:
         with progress_line("Refitting on shuffled histories") as progress:
             checked = regimes.check(prices, progress=progress, **settings)
         write_whole(options.report, symbol_brief(detection, checked, given(options, *_SOURCE)))
-    tell_notices(detection.notices, options.splits)
+    tell_notices(detection.notices)
     if options.json:
         show_json(records.of_detection(detection))
         return
     show(
         f"{_opening(detection.study.prices)}\n{words.model_line(detection.study.settings)}",
         f"{words.reading_title(detection)}: {detection.current.name}, {words.confidence(detection)}"
-        f"\n{words.duration(detection)}\n{words.reasons(detection)}",
+        f"\n{words.explanation(detection)}",
         words.regime_rows(detection),
         "The table uses hindsight. For what was known at the time, run: regimes backtest",
     )
@@ -80,7 +80,7 @@ def backtest(options: Namespace) -> None:
     verdict = result.verdict  # first: it refuses while a possible split is unsettled
     if options.out:
         write_whole(options.out, to_csv_bytes(result.table))
-    tell_notices(result.walked.notices, options.splits)
+    tell_notices(result.walked.notices)
     if options.json:
         show_json(records.of_backtest(result))
     else:
@@ -92,7 +92,7 @@ def check(options: Namespace) -> None:
     chosen = _fields(options, Settings) | given(options, "shuffles")
     with progress_line("Refitting on shuffled histories") as progress:
         result = regimes.check(_prices(options), progress=progress, **chosen)
-    tell_notices(result.study.notices, options.splits)
+    tell_notices(result.study.notices)
     if options.json:
         show_json(records.of_check(result))
     else:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from regimes import __version__
 from regimes.errors import InputError
-from regimes.market.settings import FEATURE_SETS, MODELS, SPLIT_CHOICES, Settings
+from regimes.market.settings import FEATURE_SETS, MODELS, Settings
 
 READING = (
     "price_column",
@@ -98,7 +98,11 @@ def _source(add: Add, several: bool) -> None:
         add("--sample", metavar="NAME", help="sp500, nasdaq, or a sample stock such as AAPL")
     add("--start", metavar="DATE", help="the first date, as YYYY-MM-DD")
     add("--end", metavar="DATE", help="the last date, inclusive")
-    add("--splits", choices=SPLIT_CHOICES, help="what to do with jumps that look like splits")
+    add(
+        "--splits",
+        metavar="ANSWERS",
+        help="adjust or keep all open jumps, or say by date: 2015-07-15=7:1,2020-03-12=keep",
+    )
 
 
 def _reading(add: Add) -> None:

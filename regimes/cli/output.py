@@ -19,10 +19,9 @@ from regimes.words.command import flag
 
 # A file's text must not move the cursor or recolour the terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_SPLITS = {
-    None: " Choose with --splits adjust or keep.",
-    "adjust": " It is adjusted, as you chose.",
-    "keep": " It is kept as a real move, as you chose.",
+_REMEDIES = {
+    "possible_split": " Answer with --splits {0}=adjust or {0}=keep.",
+    "bad_tick": " If it is real, say so with --splits {0}=keep.",
 }
 
 
@@ -36,10 +35,11 @@ def tell(message: str) -> None:
     _print(message, sys.stderr)
 
 
-def tell_notices(notices: Iterable[Notice], splits: str | None) -> None:
-    """A line on stderr for each."""
+def tell_notices(notices: Iterable[Notice]) -> None:
+    """A line on stderr for each, with the option that answers or overrules it."""
     for notice in notices:
-        tell(f"Notice: {notice.message}{_SPLITS[splits] * (notice.kind == 'possible_split')}")
+        remedy = _REMEDIES[notice.kind].format(notice.dates[-1]) if notice.kind in _REMEDIES else ""
+        tell(f"Notice: {notice.message}{remedy}")
 
 
 def explain(error: InputError) -> str:

@@ -60,11 +60,13 @@ def of_detection(detection: "Detection") -> Record:
 
 
 def of_backtest(result: "Backtest") -> Record:
-    """`bars_per_year` is that of the first training window, which every figure here uses."""
+    """`bars_per_year` is that of the first training window, which the forecasts use."""
     study = result.walked.study
     return of_prices(study.prices, result.walked.notices) | {
         "bars_per_year": study.spacing.bars_per_year,
         "strategies": {name: asdict(figures) for name, figures in result.strategies.items()},
+        "years": result.ledger.years,
+        "scored_bars_per_year": result.ledger.bars_per_year,
         "scored_from": study.spacing.iso(result.dates[:1])[0],
         "sharpe_gaps": {name: asdict(gap) for name, gap in result.sharpe_gaps.items()},
         "verdict": result.verdict,

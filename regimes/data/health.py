@@ -1,41 +1,71 @@
 """Notices about a price history's damage, the same for files and for Yahoo."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from regimes.arrays import Flags
-from regimes.data.damage import halted_rows, judge_moves, partial_last_volume
+from regimes.data.damage import partial_last_volume
+from regimes.data.jumps import Verdict
 from regimes.data.rolling import trailing_mean
-from regimes.data.spacing import Spacing, start_of_latest_spacing
+from regimes.data.spacing import (
+    Spacing,
+    days_since_last,
+    start_of_latest_spacing,
+    start_of_slower_spacing,
+)
+from regimes.data.traded import Traded
 from regimes.errors import Notice
 
 _MOST_DATES = 10_000  # a notice lists no more; its message counts them all
 _VOLUME_STEP, _VOLUME_ROWS = math.log(8), 20
+_JUMP_SENTENCES = {  # by verdict, and by whether the user gave it
+    (Verdict.OPEN, False): (
+        "The data cannot tell a split from a real move on {}. Until you say, it counts as real."
+    ),
+    (Verdict.BAD_TICK, False): (
+        "The price on {} is far from its neighbours and looks like an error. It is not used."
+    ),
+    (
+        Verdict.SPLIT,
+        False,
+    ): "The source's own columns show a split on {}. Earlier prices are adjusted.",
+    (Verdict.SPLIT, True): "Earlier prices are adjusted for the split on {}, as you chose.",
+    (Verdict.BAD_TICK, True): "The price on {} is not used, as you chose.",
+    (Verdict.KEPT, True): "The move on {} counts as real, as you chose.",
+}
 
 
-def diagnose(frame: pd.DataFrame, spacing: Spacing) -> tuple[Notice, ...]:
+def diagnose(
+    frame: pd.DataFrame, spacing: Spacing, traded: Traded, unfinished: bool | None
+) -> tuple[Notice, ...]:
     """Every notice, judged with the whole history in view."""
-    halted = halted_rows(frame, spacing, hindsight=True)
-    traded = frame[~halted] if halted.any() else frame
     return (
         *spacing_notices(frame.index, spacing),
-        *_price_notices(traded, spacing),
-        *_halts(frame.index, halted, spacing),
-        *_volume_notices(traded, spacing),
+        *_jump_notices(traded, spacing),
+        *_halts(frame.index, ~traded.rows, spacing),
+        *_volume_notices(frame[traded.rows], spacing, unfinished),
         *_staleness(frame.index, spacing),
     )
 
 
 def spacing_notices(dates: pd.DatetimeIndex, spacing: Spacing) -> Iterator[Notice]:
-    """One notice if earlier bars are much slower than the latest."""
+    """One notice if the bars turn much faster, or much slower."""
     if row := start_of_latest_spacing(dates):
         (date,) = spacing.iso(dates[row : row + 1])
         message = (
             f"Bars before {date} are much further apart, and would pose as a turbulent regime. "
             f"Those {row:,} rows are not fitted; to study them, end the dates there."
+        )
+        yield Notice("mixed_spacing", message, (date,))
+    elif row := start_of_slower_spacing(dates):
+        (date,) = spacing.iso(dates[row : row + 1])
+        message = (
+            f"Bars from {date} on are much further apart. Each move is weighed by the time that "
+            "it took, and annual figures follow the dates."
         )
         yield Notice("mixed_spacing", message, (date,))
 
@@ -49,27 +79,19 @@ def _listed(dates: pd.DatetimeIndex, spacing: Spacing) -> str:
     return shown + (f" and {len(dates) - 3:,} more" if len(dates) > 3 else "")
 
 
-def _price_notices(frame: pd.DataFrame, spacing: Spacing) -> Iterator[Notice]:
-    moves = judge_moves(frame["price"].to_numpy())
-    bad = moves.bad_in_hindsight
-    if bad.any():
-        dates = frame.index[bad]
-        message = (
-            f"On {_listed(dates, spacing)}, the price is far from its neighbours and looks like "
-            "an error. It is kept out of the features."
-        )
-        yield Notice("bad_tick", message, _dates(dates, spacing))
-    splits = np.flatnonzero((moves.split != 0) & ~bad)
-    if len(splits):
-        dates, split = frame.index[splits], moves.split[splits[0]]
-        ratio = f"{math.exp(abs(split)):g}"
-        shape = f"{ratio}-for-1 split" if split < 0 else f"1-for-{ratio} reverse split"
-        message = (
-            f"The price jumps on {_listed(dates, spacing)}, "
-            f"{'first ' if len(splits) > 1 else ''}by {math.expm1(moves.returns[splits[0]]):+.0%}, "
-            f"as an unadjusted {shape} would. Prices alone cannot tell a split from a real move."
-        )
-        yield Notice("possible_split", message, _dates(dates, spacing))
+def _jump_notices(traded: Traded, spacing: Spacing) -> Iterator[Notice]:
+    groups = defaultdict(list)
+    for jump in traded.moves.jumps:
+        groups[jump.verdict, jump.answered].append(jump)
+    for (verdict, answered), sentence in _JUMP_SENTENCES.items():
+        if jumps := groups[verdict, answered]:
+            dates = _dates(traded.dates[[jump.row for jump in jumps]], spacing)
+            latest = [
+                f"{date} ({jump.summary})"
+                for date, jump in zip(dates[-3:], jumps[-3:], strict=True)
+            ]
+            earlier = f" and {len(jumps) - 3:,} earlier" if len(jumps) > 3 else ""
+            yield Notice(verdict.value, sentence.format(", ".join(latest) + earlier), dates)
 
 
 def _halts(dates: pd.DatetimeIndex, halted: Flags, spacing: Spacing) -> Iterator[Notice]:
@@ -80,8 +102,7 @@ def _halts(dates: pd.DatetimeIndex, halted: Flags, spacing: Spacing) -> Iterator
             "halt or a filled gap. Those rows get no regime."
         )
         yield Notice("halt", message, _dates(dates[halted], spacing))
-    steps = np.diff(dates.to_numpy()) / np.timedelta64(1, "D")
-    resumed = dates[1:][steps > max(21.0, 4 * 365 / spacing.bars_per_year)]
+    resumed = dates[days_since_last(dates) > max(21.0, 4 * 365 / spacing.bars_per_year)]
     if len(resumed):
         message = (
             f"Rows are missing for a long stretch before {_listed(resumed, spacing)}. "
@@ -90,7 +111,9 @@ def _halts(dates: pd.DatetimeIndex, halted: Flags, spacing: Spacing) -> Iterator
         yield Notice("gap", message, _dates(resumed, spacing))
 
 
-def _volume_notices(frame: pd.DataFrame, spacing: Spacing) -> Iterator[Notice]:
+def _volume_notices(
+    frame: pd.DataFrame, spacing: Spacing, unfinished: bool | None
+) -> Iterator[Notice]:
     volume = frame["volume"].to_numpy()
     known = np.isfinite(volume)
     if not known.any():
@@ -102,8 +125,12 @@ def _volume_notices(frame: pd.DataFrame, spacing: Spacing) -> Iterator[Notice]:
             message += f", and starts only on {spacing.iso(frame.index[known][:1])[0]}"
         message += ". Those rows are read from their returns alone."
         yield Notice("missing_volume", message, _dates(frame.index[~known], spacing))
-    if partial_last_volume(volume):
-        message = "The last bar's volume is so low that it looks unfinished, and is not used."
+    if unfinished or (unfinished is None and partial_last_volume(volume)):
+        message = (
+            "The market is still open, so the last bar's price may change. Its volume is not used."
+            if unfinished
+            else "The last bar's volume is so low that it looks unfinished, and is not used."
+        )
         yield Notice("partial_volume", message, spacing.iso(frame.index[-1:]))
 
     level = np.log(volume[known])

@@ -7,10 +7,12 @@ from functools import cached_property
 
 import pandas as pd
 
+from regimes.data.answers import Answers, Splits
 from regimes.data.damage import traded_spacing
 from regimes.data.evidence import Evidence
 from regimes.data.health import diagnose, spacing_notices
 from regimes.data.spacing import Spacing, start_of_latest_spacing
+from regimes.data.traded import Traded, traded_rows
 from regimes.errors import InputError, Notice
 
 Day = dt.date | str | None
@@ -51,6 +53,7 @@ class Prices:
     origin: Origin
     reading_notices: tuple[Notice, ...] = ()
     evidence: Evidence = field(default_factory=Evidence)
+    answers: Answers = field(default_factory=Answers)
 
     @cached_property
     def digest(self) -> str:
@@ -67,7 +70,24 @@ class Prices:
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
         """Everything that looks wrong in the data."""
-        return self.reading_notices + diagnose(self.frame, self.spacing)
+        found = diagnose(self.frame, self.spacing, self.traded, self.evidence.unfinished)
+        return self.reading_notices + found
+
+    @cached_property
+    def traded(self) -> Traded:
+        """The rows that are no halt, and their moves, judged with the whole history in view."""
+        return traded_rows(self.frame, self.spacing, self.evidence, self.answers, hindsight=True)
+
+    def answered(self, splits: Splits) -> "Prices":
+        """With what the user says about its jumps, as in the `splits` option."""
+        answers = Answers.parse(splits)
+        for date, _ in answers.by_date:
+            if self.frame.loc[date:date].empty:
+                raise InputError(
+                    f"splits names {date}, but {self.origin.title} has no price then. For a split, "
+                    "give the first date at the new price."
+                )
+        return self if splits is None or answers == self.answers else replace(self, answers=answers)
 
     def between(self, start: Day = None, end: Day = None) -> "Prices":
         """The rows from one date to another, both inclusive."""
@@ -90,7 +110,7 @@ class Prices:
         evidence = self.evidence.take(kept)
         if not kept[-1]:
             evidence = replace(evidence, unfinished=False)
-        return Prices(self.frame[kept], self.origin, notices, evidence)
+        return replace(self, frame=self.frame[kept], reading_notices=notices, evidence=evidence)
 
     def evenly_spaced(self) -> "Prices":
         """Without any earlier stretch of much slower bars."""
@@ -98,7 +118,8 @@ class Prices:
         if not row:
             return self
         notices = (*self.reading_notices, *spacing_notices(self.frame.index, self.spacing))
-        return Prices(self.frame[row:], self.origin, notices, self.evidence.take(slice(row, None)))
+        evidence = self.evidence.take(slice(row, None))
+        return replace(self, frame=self.frame[row:], reading_notices=notices, evidence=evidence)
 
 
 def as_day(day: Day) -> pd.Timestamp | None:

@@ -9,19 +9,13 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
+from regimes.data.answers import FOR_ALL
 from regimes.data.history import Prices, as_day
 from regimes.errors import ChoiceNeeded, InputError
+from regimes.market.ledger import Figures, Ledger, equity_of
 from regimes.market.resampling import interval, resampled_sums
-from regimes.market.settings import SPLIT_CHOICES, Settings
-from regimes.market.strategies import (
-    Figures,
-    Trading,
-    cash_per_bar,
-    equity_of,
-    figures_of,
-    net_returns,
-    positions,
-)
+from regimes.market.settings import Settings
+from regimes.market.strategies import Trading, positions
 from regimes.market.track_record import OutlookRecord, outlook_record, variance_forecasts
 from regimes.market.walk_forward import DECIMALS, Schedule, WalkForward, walk
 from regimes.options import sort_options
@@ -63,13 +57,11 @@ class Backtest:
         """The scored dates."""
         return self.walked.dates[self.first :]
 
-    @property
-    def _price(self) -> Floats:
-        return self.walked.study.price[self.walked.first + self.first :]
-
-    @property
-    def _per_year(self) -> float:
-        return self.walked.study.spacing.bars_per_year
+    @cached_property
+    def ledger(self) -> Ledger:
+        """The dates, costs and cash that all strategies share."""
+        per_year, trading = self.walked.study.spacing.bars_per_year, self.trading
+        return Ledger(self.dates, per_year, trading.cost_bp, trading.cash_yield)
 
     @cached_property
     def _positions(self) -> dict[str, Floats]:
@@ -79,14 +71,21 @@ class Backtest:
     @property
     def table(self) -> pd.DataFrame:
         """A row per scored bar, whose values use nothing dated after it."""
-        variance = variance_forecasts(self.walked)["with_regimes"][self.first :]
+        study, rows = self.walked.study, slice(-len(self.dates), None)
+        variance = variance_forecasts(self.walked)["with_regimes"][rows]
+        # As traded: adjusted backward, a row's price would tell of later splits.
+        price = study.prices.frame["price"][study.bars.dates].mask(np.isnan(study.bars.real.live))
+        returns = np.expm1(np.diff(study.bars.real.level))
         return pd.DataFrame(
             {
                 "date": self.dates,
-                "price": self._price,
+                "price": price.ffill().to_numpy()[rows],
                 **self.walked.state_columns(self.first),
                 "position": self._positions["regimes"],
-                "volatility_forecast": np.sqrt(variance * self._per_year).round(DECIMALS),
+                "volatility_forecast": np.sqrt(variance * study.spacing.bars_per_year).round(
+                    DECIMALS
+                ),
+                "return": returns[rows].round(DECIMALS + 3),
             }
         )
 
@@ -99,24 +98,30 @@ class Backtest:
                 "Fewer than 3 bars are left to score. Use a longer history, a shorter training "
                 "window or an earlier date to score from."
             )
-        jumps = self.dates[1:][study.bars.possible_splits[1 - len(self.dates) :]]
-        if len(jumps) and study.settings.splits is None:
-            question = (
-                f"The jump on {', '.join(study.spacing.iso(jumps[:3]))} may be an unadjusted split "
-                "or a real move, and performance depends on which."
-            )
-            raise ChoiceNeeded(question, "splits", SPLIT_CHOICES)
+        self._require_answers()
+        price = study.price_on(self.dates)
         columns = {
-            name: net_returns(self._price, position, self.trading, self._per_year)
+            name: self.ledger.net_returns(position, price[1:] / price[:-1] - 1)
             for name, position in self._positions.items()
         }
         return pd.DataFrame(columns, self.dates[1:])
+
+    def _require_answers(self) -> None:
+        prices = self.walked.study.prices
+        dates = prices.traded.dates[[jump.row for jump in prices.traded.moves.open_jumps]]
+        if listed := prices.spacing.iso(dates[dates > self.dates[0]]):
+            question = (
+                f"The jump on {', '.join(listed[:10])} may be an unadjusted split or a real move, "
+                "and performance depends on which. Answer for all at once, or date by date, as in "
+                f"{listed[0]}=keep."
+            )
+            raise ChoiceNeeded(question, "splits", FOR_ALL)
 
     @cached_property
     def strategies(self) -> dict[str, Figures]:
         """Each strategy's figures."""
         return {
-            name: figures_of(self.returns[name].to_numpy(), position, self.trading, self._per_year)
+            name: self.ledger.figures(position, self.returns[name].to_numpy())
             for name, position in self._positions.items()
         }
 
@@ -137,11 +142,15 @@ class Backtest:
         ours, *rivals = (figures.sharpe for figures in self.strategies.values())
         bounds: list[tuple[float | None, float | None]] = [(None, None)] * len(rivals)
         if len(self.returns) >= _FEWEST_BARS_TO_JUDGE:
-            excess = self.returns.to_numpy().T - cash_per_bar(self.trading, self._per_year)
+            excess = self.returns.to_numpy().T - self.ledger.cash
             mean, square = (
                 resampled_sums(x, _BLOCK) / excess.shape[1] for x in (excess, excess**2)
             )
-            sharpes = mean / np.sqrt((square - mean**2).clip(1e-18)) * math.sqrt(self._per_year)
+            sharpes = (
+                mean
+                / np.sqrt((square - mean**2).clip(1e-18))
+                * math.sqrt(self.ledger.bars_per_year)
+            )
             bounds = interval(sharpes[0] - sharpes[1:]).T.tolist()
         return {
             name: SharpeGap(ours - sharpe, *bound)

@@ -1,73 +1,103 @@
-"""A history's traded bars, cleaned so that damage cannot pose as a regime."""
+"""A history's traded bars, with their returns as money, as risk and as a fit may see them."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regimes.arrays import Flags, Floats
-from regimes.data.damage import Moves, halted_rows, judge_moves, partial_last_volume
-from regimes.data.rolling import lagged
-from regimes.data.spacing import Spacing
+from regimes.data.rolling import fading_mean, lagged, ordinary_size, trailing_mean
+from regimes.data.spacing import Spacing, bar_lengths, openings
+from regimes.data.traded import Traded
 
-_KEPT_JUMP_IN_ORDINARY_MOVES = 6.0
+_CAP_IN_ORDINARY_MOVES = 15.0
+_SHORT_MEMORY, _LONG_MEMORY = 60, 750
+
+
+@dataclass(frozen=True, eq=False)
+class Returns:
+    """Log returns as known at each close, and a row later, when bad ticks show. NaN if wrong."""
+
+    live: Floats
+    settled: Floats
+
+    def map(self, change: Callable[[Floats], Floats]) -> "Returns":
+        """The same change to both. In hindsight they are one array, and stay so."""
+        settled = change(self.settled)
+        return Returns(settled if self.live is self.settled else change(self.live), settled)
+
+    def __getitem__(self, rows: Any) -> "Returns":
+        return self.map(lambda values: values[rows])
+
+    @property
+    def level(self) -> Floats:
+        """The log growth so far, as known at each close."""
+        return np.nan_to_num(lagged(np.nancumsum(self.settled))) + np.nan_to_num(self.live)
+
+    def fading_variance(self, half_life: float) -> Floats:
+        """Exponentially weighted squared returns, as known at each close."""
+        return _updated(lagged(fading_mean(self.settled**2, half_life)), self.live, half_life)
+
+    def variance_after(self, half_life: float, returns: Floats) -> Floats:
+        """What `fading_variance` would be on the next bar, for each return that it might have."""
+        return _updated(fading_mean(self.settled**2, half_life)[-1], returns, half_life)
+
+
+def _updated(variance: Floats, returns: Floats, half_life: float) -> Floats:
+    updated = variance + (1.0 - 0.5 ** (1.0 / half_life)) * (returns**2 - variance)
+    return np.where(np.isnan(updated), np.fmax(variance, returns**2), updated).clip(1e-16)
 
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """One value per row that is no halt. Returns are log returns, NaN where they are not trusted.
-
-    Whether a price was a bad tick shows only on the next row, so each return comes twice.
-    """
+    """One value per row that is no halt."""
 
     dates: pd.DatetimeIndex
-    live: Floats  # as known at the row's close
-    settled: Floats  # as known one row later
-    price: Floats  # as known at the close: suspect prices carried, splits adjusted forward
+    real: Returns  # what a holder had
+    evened: Returns  # the same risk spread evenly, where a night or a slower bar spans more time
+    capped: Returns  # for fitting: no single move is large enough to take a state for itself
+    cap: Floats
+    lengths: Floats  # in usual bars
     volume: Floats
-    split_like: Flags  # as known at the close
-    possible_splits: Flags  # those that did not turn out to be bad ticks
+    split: Flags
+    open_jump: Flags  # counted as real, though it could be a split
 
     def last(self, rows: int) -> "Bars":
         """The latest rows."""
         return Bars(*(getattr(self, field.name)[-rows:] for field in fields(self)))
 
 
-def clean_bars(frame: pd.DataFrame, spacing: Spacing, splits: str | None, hindsight: bool) -> Bars:
-    """Without `hindsight`, all but `settled` and `possible_splits` use no later row."""
-    traded = ~halted_rows(frame, spacing, hindsight)
-    price, volume = frame["price"].to_numpy()[traded], frame["volume"].to_numpy()[traded]
-    moves = judge_moves(price)
-    bad = moves.bad_in_hindsight if hindsight else moves.bad_ticks
-    if hindsight and partial_last_volume(volume):
-        volume[-1] = np.nan
-
-    for_features, for_money = _repaired(moves, splits)
-    doubted = bad if hindsight else moves.misplaced_point & (splits == "keep")
-    # The price follows the repaired returns. Where nothing was repaired, it is the file's own.
-    raw = np.diff(np.log(price), prepend=np.log(price[0]))
-    settled_repair = np.nan_to_num(np.where(bad, 0.0, for_money)) - raw
-    live_repair = np.nan_to_num(np.where(doubted, 0.0, for_money)) - raw
-    settled_repair[:2] = live_repair[:2] = 0.0 if bad[0] else settled_repair[:2]
-    repair = np.nan_to_num(lagged(settled_repair.cumsum())) + live_repair
+def bars_of(traded: Traded, spacing: Spacing) -> Bars:
+    """No row uses a later one, beyond what `traded` knew."""
+    moves, dates = traded.moves, traded.dates
+    real = Returns(moves.live, moves.settled)
+    if spacing.intraday:
+        lengths, spread = np.ones(len(dates)), _opening_spread(real.settled, dates, spacing)
+        with_nights = np.sqrt(trailing_mean(spread**2, len(spread)))
+        alike = real.map(lambda values: values / spread)
+        evened = alike.map(lambda values: values * with_nights)
+    else:
+        lengths = bar_lengths(dates, spacing)
+        evened = alike = real.map(lambda values: values / np.sqrt(lengths))
+    bounded = alike.settled.clip(-1, 1)
+    ordinary = np.fmax(*(ordinary_size(bounded, rows) for rows in (_SHORT_MEMORY, _LONG_MEMORY)))
+    cap = np.where(ordinary > 0, _CAP_IN_ORDINARY_MOVES * ordinary, 0.3)
+    capped = alike.map(lambda values: values.clip(-cap, cap))
+    split = moves.ratios != 1
     return Bars(
-        dates=frame.index[traded],
-        live=np.where(doubted, np.nan, for_features),
-        settled=np.where(bad, np.nan, for_features),
-        price=price * np.exp(repair.round(12)),
-        volume=volume,
-        split_like=(moves.split != 0) & ~(bad & hindsight),
-        possible_splits=(moves.split != 0) & ~moves.bad_in_hindsight,
+        dates, real, evened, capped, cap, lengths, traded.volume, split, moves.open_at_close
     )
 
 
-def _repaired(moves: Moves, splits: str | None) -> tuple[Floats, Floats]:
-    """Returns for the features, where no jump may take over a state, and for counting money."""
-    split_like = moves.split != 0
-    if splits == "keep":
-        limit = np.where(split_like, _KEPT_JUMP_IN_ORDINARY_MOVES * moves.ordinary, np.inf)
-        limit = np.minimum(limit, moves.limit)
-        return moves.returns.clip(-limit, limit), moves.returns
-    rest = moves.returns - moves.split if splits == "adjust" else np.nan
-    returns = np.where(split_like, rest, moves.returns)
-    return returns.clip(-moves.limit, moves.limit), returns
+def _opening_spread(returns: Floats, dates: pd.DatetimeIndex, spacing: Spacing) -> Floats:
+    """How many times wider than a bar's the move across a closure usually is; 1 on other rows."""
+    opening, spread = openings(dates), np.ones(len(dates))
+    within = ordinary_size(np.where(opening, np.nan, returns), _SHORT_MEMORY, at_least=3)
+    gaps = returns[opening] / np.where(within > 0, within, np.nan)[opening]
+    a_whole_day = math.sqrt(spacing.bars_per_year / 252)  # until some closures have been seen
+    usual = ordinary_size(gaps, _SHORT_MEMORY, at_least=3)
+    spread[opening] = np.nan_to_num(usual, nan=a_whole_day).clip(1)
+    return spread

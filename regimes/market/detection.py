@@ -30,16 +30,13 @@ class Detection(Labelling):
     def table(self) -> pd.DataFrame:
         """A row per labelled bar: date, price, volume, features, state, regime, probabilities."""
         study = self.study
-        as_read = study.prices.frame.loc[self.dates]
-        price = as_read["price"].to_numpy()
-        if study.settings.splits == "adjust":
-            price = study.price
+        traded, features = study.prices.traded, study.features.tabled(study.bars)
         return pd.DataFrame(
             {
                 "date": self.dates,
-                "price": price,
-                "volume": as_read["volume"].to_numpy(),
-                **dict(zip(study.features.names, study.features.columns, strict=True)),
+                "price": (traded.price / traded.later_splits)[-len(self.dates) :],
+                "volume": study.prices.frame["volume"][self.dates].to_numpy(),
+                **{feature.name: values for feature, values in features.items()},
                 **self.state_columns(),
             }
         )

@@ -1,6 +1,7 @@
 """How well a fitted model describes its own history."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from regimes.arrays import Floats
 from regimes.hmm.contract import Fit, Model
 from regimes.market.detection import Detection
+from regimes.market.features.feature import Feature
 from regimes.market.labelling import runs_of
 from regimes.market.outlook import chances_after
 from regimes.market.states import train
@@ -21,7 +23,7 @@ _QUANTILES = 400
 class Shapes:
     """Each state's mean and covariance of the features that were fitted, from complete rows."""
 
-    names: tuple[str, ...]
+    features: tuple[Feature, ...]
     columns: Floats  # (features, rows)
     means: Floats  # (states, features)
     covariances: Floats  # (states, features, features)
@@ -40,7 +42,7 @@ def shapes(detection: Detection) -> Shapes:
     complete = np.isfinite(columns).all(axis=0)
     rows, weights = columns[:, complete], detection.probabilities[:, complete] + 1e-12
     return Shapes(
-        tuple(np.array(features.names)[used].tolist()),
+        tuple(compress(features.members, used)),
         columns,
         weights @ rows.T / weights.sum(axis=1, keepdims=True),
         np.array([np.atleast_2d(np.cov(rows, aweights=share, ddof=0)) for share in weights]),

@@ -11,6 +11,8 @@ from regimes.errors import Notice
 from regimes.market.states import States
 from regimes.market.study import Study
 
+_FILTER_MEMORY = 60  # bars
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -21,6 +23,7 @@ class Reading:
     name: str
     probability: float
     age: int
+    open_jumps: tuple[str, ...] = ()  # dates of recent moves that it takes as real, unconfirmed
 
 
 def runs_of(labels: Integers) -> tuple[Integers, Integers]:
@@ -63,7 +66,15 @@ class Labelling:
             name=self.states.names[state],
             probability=float(self.probabilities[state, -1]),
             age=int(len(self.labels) - runs_of(self.labels)[0][-1]),
+            open_jumps=self._open_jumps(),
         )
+
+    def _open_jumps(self) -> tuple[str, ...]:
+        """Those that the features, or the filter's memory of them, still hold."""
+        study, traded = self.study, self.study.prices.traded
+        earliest = len(traded.dates) - study.features.reach - _FILTER_MEMORY
+        rows = [jump.row for jump in traded.moves.open_jumps if jump.row >= earliest]
+        return study.spacing.iso(traded.dates[rows])
 
     def names_at(self, rows: Integers) -> pd.Index:
         """The name of each row's regime."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from regimes.arrays import Floats
-from regimes.market.features import fading_variance, features_after
 from regimes.market.labelling import Labelling
 from regimes.market.states import States
 from regimes.market.study import Study
@@ -36,7 +35,7 @@ def regime_variance(states: States, probabilities: Floats) -> Floats:
 
 def recent_variance(study: Study) -> Floats:
     """Each row's exponentially weighted variance, with decay 0.94."""
-    return fading_variance(study.bars, RISKMETRICS_HALF_LIFE)[study.features.first :]
+    return study.bars.evened.fading_variance(RISKMETRICS_HALF_LIFE)[study.features.first :]
 
 
 def blend(recent: Floats, anchor: Floats) -> Floats:
@@ -100,13 +99,9 @@ def _flips(labelling: Labelling) -> tuple[Flip, ...]:
     study, states = labelling.study, labelling.states
     reach = min(_FLIP_REACH, 15 * float(states.returns.deviation[-1]))
     moves = np.outer([-1, 1], np.linspace(0, reach, 5001))
-    candidates = features_after(study.bars, study.settings, moves.ravel())[states.used]
+    candidates = study.features.after(study.bars, moves.ravel())[states.used]
     beliefs = states.model.filter_next(study.features.columns[states.used], candidates)
-    # Cleaned prices are adjusted forward, but the user sees the market's own last price.
-    trusted = study.bars.dates[
-        np.flatnonzero(np.isfinite(study.bars.live) | study.bars.possible_splits)[-1]
-    ]
-    last = float(study.prices.frame.at[trusted, "price"])
+    last = float(study.price_on(study.dates[-1:])[0])
     flips = []
     for side, calls in zip(moves, beliefs.argmax(axis=0).reshape(moves.shape), strict=True):
         changed = np.flatnonzero(calls != labelling.labels[-1])

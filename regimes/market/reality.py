@@ -9,7 +9,7 @@ import numpy as np
 from regimes.arrays import Floats
 from regimes.data.history import Prices
 from regimes.errors import InputError
-from regimes.market.features import build_features
+from regimes.market.features.sets import build_features
 from regimes.market.outlook import recent_variance
 from regimes.market.settings import Settings
 from regimes.market.states import train
@@ -91,10 +91,12 @@ def check(
 
 
 def _shuffled(study: Study, rng: np.random.Generator) -> Study:
-    returns = study.bars.settled.copy()
-    known = np.isfinite(returns)
-    returns[known] = rng.permutation(returns[known])
-    bars = replace(study.bars, live=returns, settled=returns)
+    bars, order = study.bars, np.arange(len(study.bars.dates))
+    known = np.isfinite(bars.real.settled)
+    order[known] = rng.permutation(order[known])
+    bars = replace(
+        bars, real=bars.real[order], evened=bars.evened[order], capped=bars.capped[order]
+    )
     return replace(study, bars=bars, features=build_features(bars, study.settings))
 
 

@@ -74,7 +74,7 @@ def compare_models(
         )
     rows, scores = zip(*filter(None, trials), strict=True)
 
-    earlier, later = bars.settled[:-held_out], bars.settled[-held_out:]
+    earlier, later = np.split(bars.evened.settled, [-held_out])
     plain = fit_return_laws(earlier, np.ones((1, len(earlier))))
     gains = (np.array(scores) - plain.log_density(np.ones((1, 1)), later))[:, np.isfinite(later)]
     best = gains[gains.mean(axis=1).argmax()]

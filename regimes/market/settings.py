@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+from regimes.data.answers import Answers
 from regimes.data.history import Day
 from regimes.errors import InputError
 from regimes.hmm.families import FAMILIES, Family
@@ -15,14 +16,13 @@ FEATURE_SETS = {
     "daily": "One-bar returns",
 }
 MODELS = {name: family.label for name, family in FAMILIES.items()}
-SPLIT_CHOICES = ("adjust", "keep")
 STATE_COUNTS = range(2, 7)
 LONGEST_WINDOW = 500
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`splits` is None until the user has said what a split-like jump was."""
+    """`splits` holds the answers about jumps. It is kept as text, however it was given."""
 
     states: int = 3
     features: str = "classic"
@@ -41,8 +41,7 @@ class Settings:
         require_one_of("model", self.model, MODELS)
         require_between("The jump penalty", self.jump_penalty, 0, 10_000)
         require_whole("seed", self.seed, 0)
-        if self.splits is not None:
-            require_one_of("splits", self.splits, SPLIT_CHOICES)
+        object.__setattr__(self, "splits", Answers.parse(self.splits).text)
         for window in self.windows:
             require_between("Each window", window, 1, LONGEST_WINDOW, whole=True)
         if len(self.windows) != 2 or self.windows[0] == self.windows[1]:

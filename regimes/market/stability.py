@@ -44,7 +44,7 @@ def stability(detection: Detection, progress: Progress | None = None) -> Stabili
     def figures(states: States) -> Floats:
         laws = states.returns
         volatility = laws.deviation * math.sqrt(per_year)
-        return np.array([laws.mean * per_year, volatility, states.usual_lengths])
+        return np.array([np.expm1(laws.mean * per_year), volatility, states.usual_lengths])
 
     def resample(draw: int) -> tuple[Floats, Floats] | None:
         rng = np.random.default_rng([settings.seed, draw])

@@ -9,8 +9,8 @@ from regimes.arrays import Floats
 from regimes.data.history import Prices
 from regimes.data.spacing import Spacing
 from regimes.errors import InputError, Notice
-from regimes.market.bars import Bars, clean_bars
-from regimes.market.features import Features, build_features, usable_feature_set, warm_up_rows
+from regimes.market.bars import Bars, bars_of
+from regimes.market.features.sets import Features, build_features, usable_feature_set, warm_up_rows
 from regimes.market.settings import Settings
 
 
@@ -32,13 +32,13 @@ class Study:
 
     @property
     def returns(self) -> Floats:
-        """Each row's one-bar log return, as settled on the next row."""
-        return self.bars.settled[self.features.first :]
+        """Each row's one-bar log return as a measure of risk, as settled on the next row."""
+        return self.bars.evened.settled[self.features.first :]
 
-    @property
-    def price(self) -> Floats:
-        """Each row's cleaned price."""
-        return self.bars.price[self.features.first :]
+    def price_on(self, dates: pd.DatetimeIndex) -> Floats:
+        """For counting money: in hindsight, without bad ticks, and in today's shares."""
+        traded = self.prices.traded
+        return np.asarray(traded.adjusted_price[traded.dates.searchsorted(dates, "right") - 1])
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -73,10 +73,15 @@ def study_of(
     return Study(prices, settings, spacing, bars, build_features(bars, settings), notices)
 
 
+def prices_under_study(prices: Prices, settings: Settings) -> Prices:
+    """With the user's answers, between the user's dates."""
+    return prices.answered(settings.splits).between(settings.start, settings.end).evenly_spaced()
+
+
 def hindsight_study(prices: Prices, settings: Settings, most_rows: int | None = None) -> Study:
     """Cleaned with the whole history in view. Work that refits many times sets `most_rows`."""
-    prices = prices.between(settings.start, settings.end).evenly_spaced()
-    bars = clean_bars(prices.frame, prices.spacing, settings.splits, hindsight=True)
+    prices = prices_under_study(prices, settings)
+    bars = bars_of(prices.traded, prices.spacing)
     bars = bars.last(most_rows) if most_rows else bars
     needed = settings.rows_to_fit + warm_up_rows(settings)
     require_rows(prices, bars, needed, f"{settings.states} states need")

@@ -1,13 +1,15 @@
 """Descriptions of the labelled rows. They say what each regime was, not what follows it."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats, Integers
 from regimes.market.detection import Detection
-from regimes.market.features import feature_label
+from regimes.market.features.feature import Feature
+from regimes.market.features.volume import VolumeGrowth
 from regimes.market.labelling import Labelling, runs_of
 
 _DRIVER_BARS = 5
@@ -21,19 +23,21 @@ def mean_by_state(values: Floats, labels: Integers, n_states: int) -> Floats:
 
 
 def regime_table(detection: Detection) -> pd.DataFrame:
-    """A row per regime. `return` is the mean log return and, like `volatility`, is annualised."""
+    """A row per regime. `return` is what a year of it compounds to. No figure is a log return."""
     states, study, labels = detection.states, detection.study, detection.labels
     n, per_year = len(states.names), study.spacing.bars_per_year
+    real, lengths = (each[-len(labels) :] for each in (study.bars.real.settled, study.bars.lengths))
+    growth = mean_by_state(real, labels, n) / mean_by_state(lengths, labels, n) * per_year
     table = pd.DataFrame(
         {
             "regime": states.names,
             "share": np.bincount(labels, minlength=n) / len(labels),
-            "return": states.returns.mean * per_year,
+            "return": np.expm1(growth.clip(max=700)),
             "volatility": states.returns.deviation * np.sqrt(per_year),
         }
     )
-    if study.features.names[-1].startswith("volume_growth"):
-        table["volume_growth"] = mean_by_state(study.features.columns[-1], labels, n)
+    if isinstance(study.features.members[-1], VolumeGrowth):
+        table["volume_growth"] = np.expm1(mean_by_state(study.features.columns[-1], labels, n))
     table["usual_length"] = states.usual_lengths
     table["episodes"] = np.bincount(labels[runs_of(labels)[0]], minlength=n)
     return table
@@ -42,7 +46,8 @@ def regime_table(detection: Detection) -> pd.DataFrame:
 def episodes(labelling: Labelling) -> pd.DataFrame:
     """Each unbroken stay in a regime, the latest first, with the price change over it."""
     firsts, stops = runs_of(labelling.labels)
-    price = labelling.study.bars.price[-len(labelling.labels) - 1 :]  # from the close before
+    study = labelling.study
+    price = study.price_on(study.bars.dates[-len(labelling.labels) - 1 :])  # from the close before
     table = pd.DataFrame(
         {
             "regime": labelling.names_at(firsts),
@@ -59,8 +64,8 @@ def episodes(labelling: Labelling) -> pd.DataFrame:
 class Driver:
     """`support` is the log odds that this feature alone gives the call over the runner-up."""
 
-    label: str
-    value: float
+    feature: Feature
+    value: float  # the real one, however the model saw it
     support: float
 
 
@@ -70,10 +75,10 @@ def drivers(labelling: Labelling) -> list[Driver]:
     call, runner_up = np.argsort(-labelling.probabilities[:, -1], kind="stable")[:2]
     recent = study.features.columns[states.used, -_DRIVER_BARS:]
     fit = states.model.feature_fits(recent)
-    names = np.array(study.features.names)[states.used]
+    members = compress(study.features.members, states.used)
     found = [
-        Driver(feature_label(name, study.spacing.unit), float(values[-1]), float(np.nanmean(gains)))
-        for name, values, gains in zip(names, recent, fit[call] - fit[runner_up], strict=True)
+        Driver(feature, float(feature.real(study.bars)[-1]), float(np.nanmean(gains)))
+        for feature, values, gains in zip(members, recent, fit[call] - fit[runner_up], strict=True)
         if np.isfinite(values[-1])
     ]
     return sorted(found, key=lambda driver: -driver.support)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
-from regimes.data.rolling import trailing_mean, trailing_sum
+from regimes.data.rolling import lagged, trailing_mean
 from regimes.market.detection import Detection
 from regimes.market.labelling import runs_of
 from regimes.market.outlook import (
@@ -70,10 +70,9 @@ def what_followed(walked: WalkForward) -> pd.DataFrame:
     Intervals are 95%, by block bootstrap, and empty for a regime seen in too few separate blocks.
     """
     n, labels = len(walked.probabilities), walked.labels
+    price = walked.study.price_on(walked.dates)
     outcomes = {
-        "return": np.expm1(
-            _ahead(trailing_sum(walked.study.returns[walked.first :], FORECAST_BARS))
-        ),
+        "return": _ahead(price / lagged(price, FORECAST_BARS) - 1),
         "volatility": np.sqrt(_variance_ahead(walked) * walked.study.spacing.bars_per_year),
     }
     members = (labels == np.arange(n)[:, None]) & np.isfinite(outcomes["volatility"])

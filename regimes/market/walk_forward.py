@@ -9,13 +9,14 @@ import pandas as pd
 from regimes.arrays import Floats, Integers
 from regimes.data.damage import traded_spacing
 from regimes.data.history import Prices
+from regimes.data.traded import traded_rows
 from regimes.errors import InputError, Notice
-from regimes.market.bars import clean_bars
-from regimes.market.features import warm_up_rows
+from regimes.market.bars import bars_of
+from regimes.market.features.sets import warm_up_rows
 from regimes.market.labelling import Labelling
 from regimes.market.settings import Settings
 from regimes.market.states import States, train
-from regimes.market.study import Study, require_rows, study_of
+from regimes.market.study import Study, prices_under_study, require_rows, study_of
 from regimes.options import require_between
 from regimes.threads import Progress, map_on_cores
 
@@ -62,11 +63,12 @@ class WalkForward(Labelling):
 
 def _causal_study(prices: Prices, settings: Settings, schedule: Schedule) -> tuple[Study, int]:
     """The study, and how many of its rows the first fit trains on."""
-    prices = prices.between(settings.start, settings.end).evenly_spaced()
+    prices = prices_under_study(prices, settings)
     warm_up = warm_up_rows(settings)
     fewest = settings.rows_to_fit + warm_up
     early = traded_spacing(prices.frame[:fewest])
-    bars = clean_bars(prices.frame, early, settings.splits, hindsight=False)
+    traded = traded_rows(prices.frame, early, prices.evidence, prices.answers, hindsight=False)
+    bars = bars_of(traded, early)
     require_rows(prices, bars, fewest + 1, f"Walking forward with {settings.states} states needs")
 
     wanted = round(schedule.train_years * early.bars_per_year)

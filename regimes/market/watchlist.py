@@ -236,7 +236,7 @@ def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
         names=states.names,
         change_chance=float(1.0 - detection.probabilities[:, -1] @ stays),
         volatility=expected_volatility(detection)[0],
-        sparkline=study.price[: -_SPARK_BARS - 1 : -_SPARK_STEP][::-1].copy(),
+        sparkline=study.price_on(study.dates[: -_SPARK_BARS - 1 : -_SPARK_STEP][::-1]),
         notices=tuple(
             Notice(n.kind, n.message, n.dates[-_MOST_NOTICE_DATES:]) for n in detection.notices
         ),

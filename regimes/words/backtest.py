@@ -20,13 +20,15 @@ def terms(result: Backtest) -> str:
     first, last = spacing.iso(result.dates[[0, -1]])
     return (
         f"Scored from {first} to {last}, at {trading.cost_bp:g} bp a side, trading "
-        f"{spacing.count(trading.delay)} after each signal. Cash earns {level(trading.cash_yield)}."
+        f"{spacing.count(trading.delay)} after each signal. "
+        f"Cash earns {level(trading.cash_yield)}. That is {result.ledger.years:.3g} years, of "
+        f"{spacing.count(result.ledger.bars_per_year)} each."
     )
 
 
 def strategy_rows(result: Backtest) -> pd.DataFrame:
     """Each strategy's figures. Growth over less than a year is not annualised."""
-    brief = len(result.returns) < result.walked.study.spacing.bars_per_year
+    brief = result.ledger.years < 1
     totals = result.equity.iloc[-1] - 1
     return pd.DataFrame(
         {

@@ -22,6 +22,7 @@ def what_was_read(prices: Prices) -> str:
     kind = "intraday" if spacing.intraday else _BARS.get(spacing.unit)
     parts = [
         f"{len(frame):,} {f'{kind} ' if kind else ''}rows, {first} to {last}".replace("T", " "),
+        f"{spacing.bars_per_year:,.10g} bars a year",
         f"price from {_column(origin.price_column)}",
         "no volume"
         if origin.volume_column is None

@@ -19,8 +19,8 @@ def level(value: float) -> str:
 
 
 def change(value: float) -> str:
-    """A gain or a loss, with its sign."""
-    return percent(value, 1, signed=True)
+    """A gain or a loss, with its sign. A year of one short burst can compound beyond meaning."""
+    return "over +1,000,000%" if value > 1e4 else percent(value, 1, signed=True)
 
 
 def chance(value: float) -> str:

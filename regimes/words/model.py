@@ -8,7 +8,6 @@ import pandas as pd
 from regimes.hmm.contract import Fit, Model
 from regimes.market.detection import Detection
 from regimes.market.diagnostics import Shapes
-from regimes.market.features import feature_label
 from regimes.market.reality import MOST_ROWS, RealityCheck
 from regimes.market.selection import Comparison
 from regimes.market.settings import FEATURE_SETS, MODELS, Settings
@@ -62,7 +61,7 @@ def comparison_rows(comparison: Comparison, in_use: Settings) -> pd.DataFrame:
 
 def feature_labels(found: Shapes, detection: Detection) -> list[str]:
     """Plain words for each fitted feature."""
-    return [feature_label(name, detection.study.spacing.unit) for name in found.names]
+    return [feature.label(detection.study.spacing.unit) for feature in found.features]
 
 
 def mean_rows(found: Shapes, detection: Detection) -> pd.DataFrame:
@@ -78,12 +77,14 @@ def mean_rows(found: Shapes, detection: Detection) -> pd.DataFrame:
             detection.states.names, found.means, deviations, strict=True
         )
     }
-    return pd.DataFrame({"Mean ± deviation": feature_labels(found, detection), **columns})
+    return pd.DataFrame(
+        {"Mean ± deviation, as fitted": feature_labels(found, detection), **columns}
+    )
 
 
 def correlation_rows(found: Shapes, detection: Detection) -> pd.DataFrame:
     """Each pair of features' correlation in each regime."""
-    labels, pairs = feature_labels(found, detection), np.triu_indices(len(found.names), 1)
+    labels, pairs = feature_labels(found, detection), np.triu_indices(len(found.features), 1)
     columns = {
         regime: [*map(number, matrix[pairs])]
         for regime, matrix in zip(detection.states.names, found.correlations, strict=True)

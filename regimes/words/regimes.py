@@ -1,11 +1,9 @@
 """Words about the regimes and the latest reading."""
 
-import math
-
 import pandas as pd
 
 from regimes.market.detection import Detection
-from regimes.market.labelling import Labelling
+from regimes.market.labelling import Labelling, Reading
 from regimes.market.settings import FEATURE_SETS, MODELS, Settings
 from regimes.market.summary import Driver, drivers, regime_table
 from regimes.market.track_record import Revisions
@@ -37,7 +35,8 @@ def reading_title(labelling: Labelling) -> str:
 def confidence(labelling: Labelling) -> str:
     """The reading's probability. A jump model has only weights."""
     kind = labelling.study.settings.family.confidence
-    return f"{chance(labelling.current.probability)} {kind}"
+    condition = ", if the jump is real" if labelling.current.open_jumps else ""
+    return f"{chance(labelling.current.probability)} {kind}{condition}"
 
 
 def duration(labelling: Labelling) -> str:
@@ -49,23 +48,37 @@ def duration(labelling: Labelling) -> str:
 
 def reasons(labelling: Labelling) -> str:
     """Which features drive the call, and which speak against it."""
-    found = drivers(labelling)
-    favouring = [_driver(driver) for driver in found if driver.support > 0][:2]
+    found, unit = drivers(labelling), labelling.study.spacing.unit
+    favouring = [_driver(driver, unit) for driver in found if driver.support > 0][:2]
     sentence = (
         f"Driven by the {' and the '.join(favouring)}."
         if favouring
         else "No single feature favours it: the call rests on earlier bars."
     )
     if found and found[-1].support < -0.1:
-        sentence += f" The {_driver(found[-1])} speaks against it."
+        sentence += f" The {_driver(found[-1], unit)} speaks against it."
     return sentence
 
 
-def _driver(driver: Driver) -> str:
-    if "depth" in driver.label:
-        return f"fall from the 250-bar high ({driver.value**2:.1f} ordinary moves)"
-    growth = math.expm1(driver.value)
-    return f"{driver.label} ({percent(growth, 2 if abs(growth) < 0.01 else 1, signed=True)})"
+def _driver(driver: Driver, unit: str) -> str:
+    return f"{driver.feature.label(unit)} ({driver.feature.spell(driver.value)})"
+
+
+def caveat(reading: Reading) -> str:
+    """What the reading takes on trust; empty if nothing."""
+    if not reading.open_jumps:
+        return ""
+    return (
+        f"This counts the jump on {', '.join(reading.open_jumps[-3:])} as a real move, which is "
+        "the riskier case. If it was a split, the reading may be calmer."
+    )
+
+
+def explanation(labelling: Labelling) -> str:
+    """Everything that is said beneath the reading's name."""
+    return " ".join(
+        filter(None, [caveat(labelling.current), duration(labelling), reasons(labelling)])
+    )
 
 
 def regime_rows(detection: Detection) -> pd.DataFrame:

@@ -40,7 +40,10 @@ def symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
         {
             "Symbol": table["symbol"],
             "Changed": table["changed"].map({True: "yes", False: ""}),
-            "Regime": table["regime"],
+            "Regime": [
+                one.current.name + (", if the jump is real" if one.current.open_jumps else "")
+                for one in watchlist.ranked
+            ],
             "Probability": table["probability"],
             "Age": table["age"],
             "Previous": table["previous_regime"].fillna(""),

@@ -55,7 +55,8 @@ def test_figures_equal_a_recomputation_from_the_table(result):
     table = result.table
     trades = table["position"].diff().abs()
     net = (table["position"] * table["price"].pct_change() - 0.001 * trades).dropna()
-    equity, years = (1 + net).cumprod(), len(net) / 252
+    equity = (1 + net).cumprod()
+    years = (table["date"].iloc[-1] - table["date"].iloc[0]).days / 365.25
     figures = result.strategies["regimes"]
     assert figures.cagr == pytest.approx(equity.iloc[-1] ** (1 / years) - 1)
     assert figures.sharpe == pytest.approx(net.mean() / net.std() * 252**0.5)
@@ -128,7 +129,7 @@ def test_the_verdict_admits_a_loss(result):
 
 def test_what_followed_uses_only_later_returns(result):
     walked = result.walked
-    price = pd.Series(walked.study.price[walked.first :])
+    price = walked.study.prices.frame["price"][walked.dates]
     expected = (price.shift(-20) / price - 1).groupby(walked.labels).mean()
     table = what_followed(walked)
     np.testing.assert_allclose(table["return"], expected)

@@ -42,7 +42,7 @@ def upload(app, data, name="prices.csv"):
 
 
 def choose(app, label, value):
-    return run(next(box for box in app.selectbox if box.label == label).select(value))
+    return run(next(box for box in app.selectbox if box.label.startswith(label)).select(value))
 
 
 def words(app):
@@ -148,9 +148,23 @@ def test_a_backtest_waits_for_the_choice_about_a_split():
     app = upload(
         start("pages/Backtest.py", source="Upload"), as_csv(with_split(simulate(900), 850))
     )
-    assert "performance depends on which" in words(app)
+    assert "Performance depends on whether" in words(app)
     assert not app.table
-    assert "Sharpe" in choose(app, "Treat the jump as", "adjust").table[0].value
+    app = choose(app, "2004-04-05 (-7", "adjust")
+    assert "Sharpe" in app.table[0].value
+    assert "2004-04-05 (4-for-1 split), as you chose" in words(app)
+    assert "cannot tell a split" not in words(app)
+
+
+def test_a_bad_tick_can_be_overruled_and_a_split_named():
+    frame = with_split(simulate(500), 300, 1.1)
+    frame.iloc[-10, 0] *= 0.3
+    app = choose(upload(start(source="Upload"), as_csv(frame)), "2002-11-18", "keep")
+    assert "counts as real, as you chose" in words(app)
+    for box in app.text_input:
+        box.set_value({"Date": "2002-02-25", "New shares to old": "11:10"}[box.label])
+    app = run(next(button for button in app.button if button.label == "Adjust").click())
+    assert "2002-02-25 (11-for-10 split)" in words(app)
 
 
 @pytest.mark.parametrize(
@@ -209,9 +223,9 @@ def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(
     for name, data in files.items():
         Path(name).write_bytes(data)
     app = upload(start(source="Upload", list="Upload"), files["split.csv"], "split.csv")
-    app = choose(choose(app, "Volume column", "none"), "Treat the jump as", "keep")
+    app = choose(choose(app, "Volume column", "none"), "2002-11-25", "adjust")
     prices = regimes.read_prices("split.csv", volume_column="none")
-    expected = regimes.detect(prices, splits="keep").current
+    expected = regimes.detect(prices, splits="adjust").current
     assert expected.name != regimes.detect(prices).current.name
 
     app = run(app.switch_page("pages/Watchlist.py"))

@@ -53,3 +53,17 @@ def damaged(frame):
 
 def kinds(notices):
     return {notice.kind for notice in notices}
+
+
+def with_bars(frame):
+    """As a vendor's table, in which each bar keeps within 1% of its close."""
+    close = frame["price"]
+    return pd.DataFrame(
+        {
+            "Open": close * 1.002,
+            "High": close * 1.01,
+            "Low": close * 0.99,
+            "Close": close,
+            "Volume": frame["volume"],
+        }
+    )

@@ -10,7 +10,7 @@ from regimes.market.backtesting import Backtest
 from regimes.market.strategies import LONGEST_DELAY, WEIGHT_RANGE, Trading
 from regimes.market.walk_forward import Schedule
 from regimes.ui import controls
-from regimes.ui.market.reading import show_fit_notices
+from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_csv, draw, show_table
@@ -76,7 +76,9 @@ def show_performance(result: Backtest) -> None:
     try:
         verdict = result.verdict
     except ChoiceNeeded as open_question:
-        raise InputError(f"{open_question.question} Choose above.") from open_question
+        raise InputError(
+            "Performance depends on whether each open jump was a split. Choose above."
+        ) from open_question
     st.markdown(f"**{verdict}**")
     show_table(words.strategy_rows(result))
     draw(equity_chart(result), "Growth and drawdown of the regimes and of three simple rules")

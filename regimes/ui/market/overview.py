@@ -13,7 +13,7 @@ from regimes.market.labelling import Labelling
 from regimes.market.track_record import revisions
 from regimes.market.walk_forward import WalkForward
 from regimes.ui import controls
-from regimes.ui.market.reading import show_fit_notices
+from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.source import Market
 from regimes.ui.shell import explained
 from regimes.ui.widgets import draw
@@ -75,7 +75,7 @@ def show_reading(layout: Layout, labelling: Labelling) -> None:
         st.caption(words.reading_title(labelling))
         dot = f':color[●]{{foreground="{colour}"}}'
         st.header(f"{dot} {now.name} &nbsp;:small[{words.confidence(labelling)}]", anchor=False)
-        st.markdown(f"{words.duration(labelling)} {words.reasons(labelling)}")
+        st.markdown(words.explanation(labelling))
 
 
 def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:

@@ -17,7 +17,8 @@ from regimes.market.settings import Settings
 from regimes.market.walk_forward import Schedule, WalkForward, walk
 from regimes.threads import Progress
 from regimes.ui import address, controls
-from regimes.ui.market.reading import read_upload, show_notices, show_what_was_read
+from regimes.ui.market.notices import jump_answers, show_notices
+from regimes.ui.market.reading import read_upload, show_what_was_read
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.memory import Result, progress_bar, remember
 from regimes.ui.reading import answers_for
@@ -43,7 +44,9 @@ class Market:
     @property
     def key(self) -> Hashable:
         """Changes whenever any result would."""
-        return self.prices.digest, self.prices.origin, self.prices.reading_notices, self.settings
+        prices = self.prices
+        evidence = (self.file and self.file.digest, prices.evidence.unfinished)
+        return prices.digest, evidence, prices.origin, prices.reading_notices, self.settings
 
     def cached(self, shelf: str, compute: Callable[[], Result], *more: Hashable) -> Result:
         """A result that depends on this market, and on `more`."""
@@ -56,9 +59,9 @@ class Market:
             return self.cached(label, lambda: compute(progress), *more)
 
     def dated(self) -> Prices:
-        """The prices between the chosen dates."""
-        start, end = self.settings.start, self.settings.end
-        return self.cached("dated", lambda: self.prices.between(start, end))
+        """The prices between the chosen dates, with the answers about their jumps."""
+        start, end, splits = self.settings.start, self.settings.end, self.settings.splits
+        return self.cached("dated", lambda: self.prices.answered(splits).between(start, end))
 
     def detection(self) -> Detection:
         """Regimes in hindsight."""
@@ -82,7 +85,7 @@ class Market:
         """The page's heading, what was read, and what looks wrong in it."""
         heading(prefix + self.prices.origin.title)
         prices = self.dated()
-        show_what_was_read(prices, self.file)
+        show_what_was_read(prices, self.prices.digest, self.file)
         show_notices(prices, self.prices.digest)
 
 
@@ -112,7 +115,7 @@ def choose_market() -> Market:
     else:
         wanted = "Type a Yahoo ticker" if kind == "Ticker" else "Drop a price file"
         raise NothingYet(f"{wanted} in the sidebar, or go back to a sample.")
-    splits = answers_for(prices.digest).get("splits")
+    splits = jump_answers().get(prices.digest)
     return Market(prices, Settings(**chosen, splits=splits), source, file)
 
 

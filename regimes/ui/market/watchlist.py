@@ -16,7 +16,7 @@ from regimes.market.settings import Settings
 from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan
 from regimes.report.briefs import watchlist_brief
 from regimes.ui import controls
-from regimes.ui.market.reading import split_answers
+from regimes.ui.market.notices import jump_answers
 from regimes.ui.market.settings import choose_settings
 from regimes.ui.market.source import open_market
 from regimes.ui.memory import forget, progress_bar, remember
@@ -46,7 +46,7 @@ class ChosenList:
         """Scanned once. A changed lookback needs no new fit."""
         uploads = [file.upload for file in self.files]
         hour = time() // MAX_AGE_SECONDS if self.tickers else None
-        answers = {"reading": self.readings, "splits_by_digest": split_answers()}
+        answers = {"reading": self.readings, "splits_by_digest": jump_answers()}
         digests = tuple(file.digest for file in self.files)
         key = (digests, repr(answers), self.tickers, self.settings, hour)
         options: dict[str, Any] = asdict(self.settings) | answers

@@ -1,0 +1,66 @@
+"""Features of the volume."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from regimes.arrays import Flags, Floats
+from regimes.data.rolling import lagged, ordinary_size, trailing_sum
+from regimes.market.bars import Bars
+from regimes.market.features.feature import Feature, spell_growth
+
+_TAME_AT_DEVIATIONS = 2.0
+_MEMORY = 750
+_CHANGE_OF_UNIT = math.log(20)
+
+
+@dataclass(frozen=True)
+class VolumeGrowth(Feature):
+    """The log ratio of a bar's volume to that a window earlier. `tame` limits its outliers."""
+
+    window: int
+    tame: bool
+
+    @property
+    def name(self) -> str:
+        return f"volume_growth_{self.window}"
+
+    @property
+    def reach(self) -> int:
+        return self.window
+
+    def label(self, unit: str) -> str:
+        return f"{self.window}-{unit} volume growth"
+
+    def spell(self, value: float) -> str:
+        return spell_growth(value)
+
+    def fitted(self, bars: Bars) -> Floats:
+        return self._growth(bars.volume / bars.lengths, bars.split, self.tame)
+
+    def real(self, bars: Bars) -> Floats:
+        return self._growth(bars.volume, bars.split, tame=False)
+
+    def tabled(self, bars: Bars) -> Floats:
+        return self.fitted(bars)
+
+    def after(self, bars: Bars, returns: Floats) -> Floats:
+        """At ordinary volume."""
+        volume = bars.volume / bars.lengths
+        recent = volume[-20:][np.isfinite(volume[-20:])]
+        volume = np.append(volume, np.median(recent) if len(recent) else np.nan)
+        growth = self._growth(volume, np.append(bars.split, False), self.tame)
+        return np.full(len(returns), growth[-1])
+
+    def _growth(self, volume: Floats, split: Flags, tame: bool) -> Floats:
+        log_volume = np.log(volume)
+        growth = log_volume - lagged(log_volume, self.window)
+        if split.any():  # vendors differ on whether a split rescales volume
+            growth[trailing_sum(split.astype(np.float64), self.window) > 0] = np.nan
+        ordinary = ordinary_size(growth, _MEMORY)
+        growth[np.abs(growth) > np.fmax(_CHANGE_OF_UNIT, 6 * ordinary)] = np.nan
+        if tame:
+            limit = np.where(ordinary > 0, _TAME_AT_DEVIATIONS * ordinary, np.inf)
+            return growth.clip(-limit, limit)
+        return growth
