@@ -21,8 +21,9 @@ def assemble(
 ) -> Prices:
     """One row per date with a positive price, oldest first, from rows in the source's order.
 
-    Of rows that share a date, the last in the source's own direction of time is kept, because
-    corrections are appended. Rows left out are added to those that `origin` already counts.
+    Of rows that share a day, the most traded is kept, unless it is out of place. Failing that it
+    is the last in the source's own direction of time, because corrections are appended. Rows left
+    out are added to those that `origin` already counts.
     """
     moments = dates.to_numpy("datetime64[us]")
     price = np.asarray(price, dtype=np.float64)
@@ -40,13 +41,20 @@ def assemble(
             "Check the price column, or use another history."
         )
     superseded = np.append(moments[positive[1:]] == moments[positive[:-1]], False)
+    if superseded.any() and daily:
+        size = np.zeros(len(price)) if volume is None else np.nan_to_num(volume)
+        positive = positive[
+            np.lexsort((size[positive], ~_strays(moments)[positive], moments[positive]))
+        ]
     kept = positive[~superseded]
     nonpositive = moments[priced[price[priced] <= 0]]
     repeated = moments[positive[superseded]]
 
     notices = []
     if len(repeated):
-        message = f"Left out {_rows(repeated)} with a repeated date. The later entry was kept."
+        message = (
+            f"Left out {_rows(repeated)} with a repeated date. The most traded or later one stays."
+        )
         notices.append(Notice("duplicate_dates", message, _iso_dates(repeated, daily)))
     if len(nonpositive):
         message = f"Left out {_rows(nonpositive)} with a zero or negative price."
@@ -79,6 +87,14 @@ def time_order(moments: Moments) -> NDArray[np.intp]:
     if backward > forward:
         rows, ticks = rows[::-1], ticks[::-1]
     return rows[np.argsort(ticks, kind="stable")] if forward and backward else rows
+
+
+def _strays(moments: Moments) -> NDArray[np.bool_]:
+    """Rows dated further from both neighbours than those are from each other, as by a typo."""
+    before, after = np.roll(moments, 1), np.roll(moments, -1)
+    strays = np.abs(after - before) < np.minimum(np.abs(moments - before), np.abs(moments - after))
+    strays[[0, -1]] = False
+    return np.asarray(strays)
 
 
 def is_daily(ordered: Moments) -> bool:

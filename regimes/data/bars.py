@@ -1,4 +1,4 @@
-"""Which columns hold the close and the volume, told by their values where names say nothing."""
+"""Which columns make a bar, told by their values where names say nothing."""
 
 from collections.abc import Sequence
 from itertools import permutations
@@ -8,26 +8,31 @@ import numpy as np
 from regimes.arrays import Floats
 
 _ROWS = 2000
+_BAR = ("open", "high", "low", "close")
 
 
-def recognise_bars(columns: Sequence[Floats]) -> tuple[int, int | None] | None:
-    """Positions of the price and the volume among columns whose rows are oldest first."""
+def recognise_bars(columns: Sequence[Floats], *, named: bool) -> dict[int, str]:
+    """Names for the positions that make a bar, among columns whose rows are oldest first.
+
+    Columns that are `named` already may be series side by side, so they need more proof.
+    """
     recent = [column[-_ROWS:] for column in columns]
     logs = [np.log(np.where((each > 0) & (each < np.inf), each, np.nan)) for each in recent]
-    if len(logs) == 2:
-        return (0, 1) if _jitter(logs[1]) > max(3 * _jitter(logs[0]), 0.08) else None
+    if len(logs) == 2 and not named and _jitter(logs[1]) > max(3 * _jitter(logs[0]), 0.08):
+        return {0: "close", 1: "volume"}
     for start in range(len(logs) - 3):
-        close = _close_of(logs[start : start + 4])
-        if close is not None:
-            return _with_followers(logs, start + close, start + 4)
-    return None
+        if order := _order_of(logs[start : start + 4], named):
+            bar = {start + place: name for place, name in zip(order, _BAR, strict=True)}
+            return bar | _followers(logs, start + order[-1], start)
+    return {}
 
 
-def _close_of(four: Sequence[Floats]) -> int | None:
-    """Where the close is, if these are open, high, low and close in some order."""
+def _order_of(four: Sequence[Floats], named: bool) -> tuple[int, ...] | None:
+    """Where open, high, low and close are, if that is what these are."""
     bars = np.array(four)
     bars = bars[:, np.isfinite(bars).all(axis=0)]
-    if bars.shape[1] < 2 or np.median(np.ptp(bars, axis=0)) > 1:
+    # A bar is about two steps from high to low. Separate series drift much further apart.
+    if bars.shape[1] < 2 or np.ptp(bars, axis=0).mean() > 8 * np.abs(np.diff(bars)).mean():
         return None
     top, bottom = ((bars == edge).mean(axis=1) for edge in (bars.max(axis=0), bars.min(axis=0)))
     for first, high, low, last in permutations(range(4)):
@@ -35,25 +40,25 @@ def _close_of(four: Sequence[Floats]) -> int | None:
             # A bar opens near the close before it, while two closes are a whole bar apart.
             forward = np.abs(bars[first, 1:] - bars[last, :-1]).mean()
             backward = np.abs(bars[last, 1:] - bars[first, :-1]).mean()
-            return first if 1.25 * backward < forward and bars.shape[1] >= 20 else last
+            if named and 1.25 * min(forward, backward) >= max(forward, backward):
+                return None
+            swapped = 1.25 * backward < forward and bars.shape[1] >= 20
+            return (last, high, low, first) if swapped else (first, high, low, last)
     return None
 
 
-def _with_followers(logs: Sequence[Floats], close: int, after: int) -> tuple[int, int | None]:
-    """The price and the volume, given that an adjusted close or a mean price may follow a bar."""
-    price = close
-    for position in [*range(after, len(logs)), *range(after - 4)]:
+def _followers(logs: Sequence[Floats], close: int, start: int) -> dict[int, str]:
+    """An adjusted close moves with the close. A volume is jumpy but, unlike a change, positive."""
+    found = {}
+    for position in [*range(start + 4, len(logs)), *range(start)]:
         apart = _jitter(logs[position] - logs[close])
-        if apart < 0.02 * _jitter(logs[close]):
-            price = position
-        elif apart > max(2 * _jitter(logs[close]), 0.05) and _mostly_positive(logs[position]):
-            return price, position
-    return price, None
-
-
-def _mostly_positive(logs: Floats) -> bool:
-    """A change in price is as jumpy as a volume, but negative half of the time."""
-    return bool(np.isfinite(logs).mean() > 0.6)
+        if apart < 0.02 * _jitter(logs[close]) and np.any(logs[position] < logs[close]):
+            found = {position: "adj close"}
+        elif (
+            apart > max(2 * _jitter(logs[close]), 0.05) and np.isfinite(logs[position]).mean() > 0.6
+        ):
+            return found | {position: "volume"}
+    return found
 
 
 def _jitter(logs: Floats) -> float:

@@ -13,6 +13,7 @@ PRICE_ROLES = (Role.ADJUSTED, Role.CLOSE, Role.LAST, Role.SETTLEMENT, Role.PRICE
 BAR_ROLES = (Role.OPEN, Role.HIGH, Role.LOW)
 VOLUME_ROLES = (Role.VOLUME, Role.TURNOVER)
 _FIELD_ROLES = (*PRICE_ROLES, *BAR_ROLES, *VOLUME_ROLES)
+_TICKER = re.compile(r"[A-Z]{1,5}(?:[.-][A-Z])?")
 _JOINT = re.compile(r"[\s_.:,/|()\[\]'\"-]+")
 
 
@@ -73,10 +74,15 @@ def price_candidates(fields: Sequence[Field]) -> list[list[Field]]:
     return [ranks[rank] for rank in sorted(ranks)]
 
 
-def volume_candidates(fields: Sequence[Field]) -> list[Field]:
-    """Columns named as a volume, the best first. Money traded comes after units traded."""
-    named = [field for field in fields if field.role in VOLUME_ROLES]
-    return sorted(named, key=lambda f: (f.role is Role.TURNOVER, not meaning(f.name).plain))
+def volume_candidates(fields: Sequence[Field], price: Column) -> list[Field]:
+    """Columns named as a volume: units before money, and adjusted only if the price is."""
+
+    def rank(field: Field) -> tuple[bool, ...]:
+        found = meaning(field.name)
+        unlike = (Role.ADJUSTED in found.roles) != (meaning(price.name).role is Role.ADJUSTED)
+        return found.role is not Role.VOLUME, not found.plain, unlike
+
+    return sorted((f for f in fields if f.role in VOLUME_ROLES and f.column is not price), key=rank)
 
 
 def _by_caption(columns: Sequence[Column], grid: Grid) -> dict[str, list[Field]]:
@@ -100,19 +106,20 @@ def _by_caption(columns: Sequence[Column], grid: Grid) -> dict[str, list[Field]]
 
 def _by_affix(columns: Sequence[Column]) -> dict[str, list[Field]]:
     """Symbols that are part of the names, as in AAPL.Close or Close_AAPL."""
-    if any(
-        found.role in PRICE_ROLES and not found.qualifier
-        for found in (meaning(column.name) for column in columns)
-    ):
+    if any(_names_a_price(column.name) for column in columns):
         return {}
     groups: dict[str, list[Field]] = defaultdict(list)
     for column in columns:
-        if split := _split_name(column.name):
-            groups[split[1]].append(Field(column, split[0]))
+        if halves := _split_name(column.name):
+            groups[halves[1]].append(Field(column, halves[0]))
     priced = {symbol: fields for symbol, fields in groups.items() if price_candidates(fields)}
     # MA is a ticker among other tickers, and a moving average on its own.
     tickers = [symbol for symbol in priced if meaning(symbol).role is not Role.OTHER]
-    return priced if len(tickers) > 1 else {}
+    split = {field.column for fields in priced.values() for field in fields}
+    rest = [c for c in columns if c not in split and meaning(c.name).role is None]
+    # Beside a bare name, "Real Price" and "Interest Rate" are phrases, not a field and a symbol.
+    vague = all(field.role is Role.PRICE for fields in priced.values() for field in fields)
+    return priced if len(tickers) > 1 and not (rest and vague) else {}
 
 
 def _split_name(name: str) -> tuple[str, str] | None:
@@ -131,11 +138,17 @@ def _split_name(name: str) -> tuple[str, str] | None:
 def _by_name(columns: Sequence[Column]) -> dict[str, list[Field]]:
     """Symbols that are the names themselves, over one column of prices each."""
     named = [column for column in columns if not column.is_unnamed]
-    meanings = [meaning(column.name) for column in named]
-    unknown = sum(found.role is None or bool(found.qualifier) for found in meanings)
-    fields = [found for found in meanings if found.role in _FIELD_ROLES]
-    # Among many tickers, a few such as LOW or OPEN happen to be words.
-    is_bar = any(found.role in PRICE_ROLES and not found.qualifier for found in fields)
+    # A column that is often negative holds returns, so it does not make a second symbol.
+    series = [c for c in named if 5 * sum(text[0] == "-" for text in c.sample) < len(c.sample)]
+    unknown = sum(meaning(c.name).role is None or bool(meaning(c.name).qualifier) for c in series)
+    fields = [column.name for column in named if meaning(column.name).role in _FIELD_ROLES]
+    # Among many tickers, a few such as LOW, PX or NAV happen to be words.
+    tickers = all(_TICKER.fullmatch(column.name) for column in named)
+    is_bar = any(_names_a_price(name) and not (tickers and len(name) < 4) for name in fields)
     if is_bar or unknown < 2 or 4 * len(fields) > len(named):
         return {}
     return {column.name: [Field(column, "price")] for column in named}
+
+
+def _names_a_price(name: str) -> bool:
+    return meaning(name).role in PRICE_ROLES and not meaning(name).qualifier

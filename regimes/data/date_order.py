@@ -25,11 +25,11 @@ def resolve_days(
         raise InputError(f"The date order cannot be {order!r}. Use dmy, mdy or ymd.")
     forms = set(np.unique(parts[:, 0]).tolist())
     if forms <= {Form.UNREADABLE, Form.YEAR_FIRST}:
-        return _in_order(parts, "ymd")[rows], None
+        return _by_row(parts, rows, "ymd"), None
     possible: tuple[str, ...] = ORDERS
     if Form.SHORT not in forms:
         possible = ("dmy", "mdy") if Form.YEAR_LAST in forms else ("dmy", "ymd")
-    readings = {each: _in_order(parts, each)[rows] for each in ([order] if order else possible)}
+    readings = {each: _by_row(parts, rows, each) for each in ([order] if order else possible)}
     for evidence in (_most_valid, _one_way, _evenly_spaced):
         if len(readings) > 1:
             readings = {each: readings[each] for each in evidence(readings)}
@@ -46,18 +46,20 @@ def resolve_days(
 
 
 def unswap(days: Moments) -> Moments | None:
-    """The days put right, if a program in another locale swapped day and month where it could.
+    """The days put right, if a spreadsheet swapped day and month, or cut 1990.10 to January.
 
-    The proof is that the rows jump about as they are, and run one way once swapped back.
+    The proof is that the rows jump about as they are, and run one way once restored.
     """
-    turns = _turns(days)
-    if turns < 3:
+    if not (turns := _turns(days)):
         return None
     months = days.astype("datetime64[M]")
     year, month = np.divmod(months.view(np.int64), 12)
     day = (days - months).view(np.int64) + 1
+    october = (month == 0) & (np.roll(month, 1) + np.roll(month, -1) == 18)  # by its neighbours
     swapped = compose(year + 1970, day, month + 1)
-    restored = np.where(np.isnat(swapped), days, swapped)
+    restored = np.where(np.isnat(swapped) | (turns < 3), days, swapped)
+    if october.any() and _turns(restored):
+        restored = np.where(october, compose(year + 1970, month + 10, day), days)
     return restored if _turns(restored) == 0 else None
 
 
@@ -69,9 +71,23 @@ def compose(year: Integers, month: Integers, day: Integers) -> Moments:
     return np.where(valid & (days.astype("datetime64[M]") == months), days, np.datetime64("NaT"))
 
 
+def _by_row(parts: Integers, rows: Integers, order: str) -> Moments:
+    """Two-digit years take their century from the row order, if that makes it run one way."""
+    days = _in_order(parts, order)[rows]
+    dated = ~np.isnat(days)
+    if parts.max() > 99 or not dated.any():
+        return days
+    months = days[dated].astype("datetime64[M]")
+    steps = np.diff(months.view(np.int64), prepend=months[:1].view(np.int64))
+    back = np.cumsum(np.sign(steps) * (np.abs(steps) > 90 * 12))
+    unfolded = days.copy()
+    unfolded[dated] = months - 1200 * (back - back.min()) + (days[dated] - months)
+    return unfolded if _turns(days) > _turns(unfolded) == 0 else days
+
+
 def _in_order(parts: Integers, order: str) -> Moments:
     form, first, second, third = parts.T
-    year_first = (form == Form.YEAR_FIRST) | ((order == "ymd") & (form != Form.YEAR_LAST))
+    year_first = (form == Form.YEAR_FIRST) | (order == "ymd")
     month_first = (order == "mdy") & ((form == Form.YEAR_LAST) | (form == Form.SHORT))
     year = np.where(year_first, first, third)
     month = np.where(month_first, first, second)

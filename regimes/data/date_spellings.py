@@ -37,6 +37,8 @@ _FILLERS = {name[:length] for name in _WEEKDAY_NAMES.split() for length in range
     "st", "nd", "rd", "th", "er", "of", "de", "del", "at", "t", "z", "m", "r", "г", "года", "utc",
 }  # fmt: skip
 _EAST_ASIAN_MARKS = re.compile("(?:星期|周|週).|[年月日火水木金土曜년월일화수목금토요]")
+_ERAS = {"s": 1925, "昭和": 1925, "h": 1988, "平成": 1988, "r": 2018, "令和": 2018}  # Japan's
+_ERA = re.compile(rf"^({'|'.join(_ERAS)}) ?([0-9]{{1,2}}(?= )|元)(?=\D+[0-9]{{1,2}}\b)")
 _HALVES = {"上午": "am", "午前": "am", "오전": "am", "下午": "pm", "午後": "pm", "오후": "pm"}
 HALF_DAY = "|".join(_HALVES)
 _CLOCK = re.compile(
@@ -68,7 +70,8 @@ def split_date(text: str) -> Parts:
     """The form and three parts of a date. A month or a quarter stands for its first day."""
     if len(text) > 60:
         return _UNREADABLE
-    words = _EAST_ASIAN_MARKS.sub(" ", fold(text)).split()
+    text = _ERA.sub(lambda era: f"{_ERAS[era[1]] + int(era[2].replace('元', '1'))} ", fold(text))
+    words = _EAST_ASIAN_MARKS.sub(" ", text).split()
     figures = [word for word in words if word.isascii() and word.isdigit()]
     names = [word for word in words if word not in figures]
     months = [_MONTHS[word] for word in names if word in _MONTHS]

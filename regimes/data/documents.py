@@ -13,7 +13,7 @@ from regimes.data import frames, workbooks
 from regimes.data.delimited import read_delimited
 from regimes.data.grid import Grid
 from regimes.data.layout import Framing
-from regimes.data.sources import Source, Upload, load, to_utf8
+from regimes.data.sources import Source, Upload, detect_encoding, load, to_utf8
 from regimes.errors import InputError
 
 Tabular: TypeAlias = Source | pd.DataFrame | pd.Series
@@ -42,8 +42,11 @@ def _open(source: Tabular, framing: Framing, suits: Callable[[Grid], bool]) -> G
     if not file.data:
         raise InputError(f"{file.name} is empty. Download or save it again.")
     framing.refuse(f"the text file {file.name}", "sheet")
-    file = Upload(file.name, to_utf8(file, framing.encoding))  # The original can now be freed.
-    return _unfold(read_delimited(file.data, file.name, framing))
+    encoding = framing.encoding or detect_encoding(file)
+    file = Upload(file.name, to_utf8(file, encoding))  # The original bytes can now be freed.
+    grid = _unfold(read_delimited(file.data, file.name, framing))
+    sure = framing.encoding or str(encoding).lower().startswith(("ascii", "utf"))
+    return grid if sure else replace(grid, guessed_encoding=encoding)
 
 
 def _unfold(grid: Grid) -> Grid:

@@ -1,5 +1,7 @@
 """Signs that a table would be misread. Each stops the reading with the cause and the remedy."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -7,9 +9,10 @@ from regimes.arrays import Floats, Moments
 from regimes.data.grid import Column, Grid, flags
 from regimes.data.history import Prices
 from regimes.data.long_tables import Rows
+from regimes.data.sources import CODE_PAGES
 from regimes.data.timeline import Timeline
 from regimes.data.vocabulary import Role, meaning
-from regimes.errors import InputError
+from regimes.errors import ChoiceNeeded, InputError, Notice
 
 # A few stray cells are left out and counted. More mean that the column is not understood.
 _STRAY_SHARE = 0.02
@@ -19,6 +22,16 @@ _STRAY_CELLS = 2
 def could_be_prices(values: Floats) -> bool:
     """Returns and changes are negative about half of the time."""
     return bool(5 * np.count_nonzero(values < 0) < np.count_nonzero(values > 0))
+
+
+def ask_for_encoding(grid: Grid, cause: str) -> None:
+    """A file that cannot be read, and has no known word beyond ASCII, may be wrongly decoded."""
+    foreign = [column.name for column in grid.columns if not column.name.isascii()]
+    known = any(found.role and not found.qualifier for found in map(meaning, foreign))
+    if grid.guessed_encoding and not known:
+        names = f", which gives the names {', '.join(foreign[:3])}" if foreign else ""
+        question = f"The text was taken for {grid.guessed_encoding}{names}. Is that its encoding?"
+        raise ChoiceNeeded(f"{cause} {question}", "encoding", CODE_PAGES)
 
 
 def refuse_returns(grid: Grid, column: Column, values: Floats) -> None:
@@ -78,6 +91,20 @@ def refuse_shifted(grid: Grid, price: Floats, volume: Floats | None) -> None:
             raise InputError(
                 f"Some rows of {grid.name} have a column fewer, so that their volume stands "
                 "under the price. Give every row the same columns."
+            )
+
+
+def outside_range(prices: Prices) -> Iterator[Notice]:
+    """A close that often lies outside its own bar was sorted, shifted or adjusted on its own."""
+    bars, price = prices.evidence, prices.frame["price"].to_numpy()
+    close = bars.close if bars.adjusted else price
+    if bars.high is not None and bars.low is not None and close is not None:
+        outside = (bars.low > 0) & ((close > 1.001 * bars.high) | (close < 0.999 * bars.low))
+        if outside.sum() > max(_STRAY_CELLS, len(price) // 10):
+            yield Notice(
+                "outside_range",
+                f"The close lies outside the high and low on {outside.sum():,} of {len(price):,} "
+                "rows. Check that its column was not sorted or shifted on its own.",
             )
 
 

@@ -1,5 +1,6 @@
 """A table as its file holds it: the header is known, the meaning of the cells is not."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -49,6 +50,11 @@ class Column:
     def is_number(self) -> bool:
         return bool(pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type))
 
+    @property
+    def has_fractions(self) -> bool:
+        """Whether it holds figures such as 12.5, which no code, day or count does."""
+        return any(re.fullmatch(r"[0-9]+[.,][0-9]*[1-9]0*", text) for text in self.sample)
+
     def written(self) -> pa.Array:
         """The cells as trimmed text, null where they are empty or say that a value is missing."""
         text = pc.utf8_trim_whitespace(self.cells.cast(pa.string()))
@@ -73,6 +79,7 @@ class Grid:
     left_out: Counter[str] = field(default_factory=Counter)  # rows, by reason
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    guessed_encoding: str | None = None  # a code page, which a few words cannot prove
 
     @property
     def title(self) -> str:

@@ -86,7 +86,8 @@ def _guess(head: Sequence[Row]) -> Layout:
         return Layout(len(head))
     body = _Body([head[index] for index in filled])
     if not body.kinds:
-        first = next(index for index in filled if _filled(head[index]) >= min(body.filled, 2))
+        named = (index for index in filled[:10] if _filled(head[index]) > 1)  # unlike a title
+        first = next(named, filled[0])
         if _is_like_the_rest(head[first], head[first + 1 :]):
             return Layout(first)
         return Layout(first + 1, head[first])
@@ -111,6 +112,7 @@ def _guess(head: Sequence[Row]) -> Layout:
 
     widest = max(_filled(head[index]) for index in labelled)
     header = max((index for index in labelled if 2 * _filled(head[index]) > widest), key=merit)
+    header = head.index(head[header])  # Where it is repeated, records lie between.
     below = [index for index in filled if index > header]
     start = next((index for index in below if not body.is_caption(head[index])), len(head))
     near = [index for index in filled if header - 4 <= index < start and index != header]

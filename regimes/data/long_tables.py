@@ -21,6 +21,7 @@ def rows_by_symbol(
     """The column of symbols, if there is one, and each symbol's rows in order of appearance."""
     dated = np.flatnonzero(~np.isnat(moments))
     coded = [column for column in columns if meaning(column.name).role is Role.SYMBOL]
+    coded = [column for column in coded if not column.has_fractions]  # TIC and SYM are tickers too
     coded.sort(key=lambda column: not column.is_text or column.sample[:1] < ["A"])
     groupings = [(column, _group(column, dated)) for column in coded[:4]]
     groupings = [(column, groups) for column, groups in groupings if groups]
@@ -33,7 +34,7 @@ def rows_by_symbol(
     others = [
         column
         for column in columns[:30]
-        if meaning(column.name).role in (None, Role.NAME) and _could_label(column)
+        if meaning(column.name).role in (None, Role.NAME) and not column.has_fractions
     ]
     others.sort(key=lambda column: meaning(column.name).role is None)
     for column, groups in [*groupings, *((column, _group(column, dated)) for column in others)]:
@@ -55,10 +56,6 @@ def is_renamed(groups: Sequence[Rows], moments: Moments, price: Floats) -> bool:
     pauses = moments[first[1:]] - moments[last[:-1]]
     jumps = np.abs(np.log(price[first[1:]]) - np.log(price[last[:-1]]))
     return bool(np.all((pauses.view(np.int64) > 0) & (pauses <= _LONGEST_PAUSE) & (jumps < 0.25)))
-
-
-def _could_label(column: Column) -> bool:
-    return not any("." in text and text.replace(".", "").isdigit() for text in column.sample)
 
 
 def _group(column: Column, rows: Rows) -> dict[str, Rows]:

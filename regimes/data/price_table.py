@@ -9,14 +9,11 @@ import pandas as pd
 
 from regimes.arrays import Floats
 from regimes.data import doubts
-from regimes.data.assembly import assemble, time_order
-from regimes.data.bars import recognise_bars
+from regimes.data.assembly import assemble
 from regimes.data.columns import (
     VOLUME_ROLES,
     Field,
-    by_symbol,
     find_column,
-    find_name,
     labels,
     price_candidates,
     volume_candidates,
@@ -25,14 +22,16 @@ from regimes.data.dates import holds_dates
 from regimes.data.evidence_columns import gather_evidence
 from regimes.data.grid import Column, Grid
 from regimes.data.history import Origin, Prices
-from regimes.data.long_tables import Rows, is_renamed, rows_by_symbol
+from regimes.data.long_tables import rows_by_symbol
 from regimes.data.numbers import NumberReader, holds_numbers
-from regimes.data.timeline import Timeline, date_columns, read_timeline
-from regimes.data.vocabulary import Role, fold, meaning
+from regimes.data.symbols import Part, find_parts, with_column, with_symbol
+from regimes.data.timeline import Timeline, ask_which_dates, date_columns, read_timeline
+from regimes.data.vocabulary import Role, meaning
 from regimes.errors import ChoiceNeeded, InputError, Notice
 
 _NOT_VALUES = (Role.DATE, Role.TIME, Role.SYMBOL, Role.NAME, Role.YEAR, Role.MONTH, Role.DAY)
 _FEWEST_DATES = 15
+_SIGNED = ("prc", "dlyprc")  # CRSP marks the mean of bid and ask with a minus sign
 
 
 @dataclass(frozen=True)
@@ -45,14 +44,6 @@ class Choices:
     date_column: str | int | None = None
     date_order: str | None = None
     decimal: str | None = None
-
-
-@dataclass(frozen=True)
-class _Part:
-    """The columns and rows of one symbol."""
-
-    fields: list[Field]
-    rows: Rows | slice
 
 
 def could_be_history(choices: Choices, grid: Grid) -> bool:
@@ -79,10 +70,8 @@ class PriceTable:
         self._grid = grid
         self._choices = choices
         self._dates = date_columns(grid, choices.date_column)
-        self._could_date = list(
-            dict.fromkeys([*self._dates, *filter(holds_dates, grid.columns[:30])])
-        )
         self._timeline = read_timeline(grid, self._dates, choices.date_order)
+        ask_which_dates(grid, self._timeline, self._dates)
         taken = {column.position for column in (*self._dates, *self._timeline.columns)}
         others = [column for column in grid.columns if column.position not in taken]
         label, stacked = rows_by_symbol(others, self._timeline.moments)
@@ -92,11 +81,21 @@ class PriceTable:
                 f"{grid.name} has dates but no column of numbers. Add a column of closing prices."
             )
         self._numbers = NumberReader(self._numeric, grid.separator, choices.decimal)
+        if choices.decimal == "," and not any(column.is_text for column in self._numeric):
+            raise InputError(f"{grid.title} stores numbers as such. Leave the decimal mark out.")
+        spelled = filter(holds_dates, grid.columns[:30])
+        self._date_labels = labels(list(dict.fromkeys([*self._dates, *spelled])))
         self._read: dict[Column, Floats] = {}
+        parts = find_parts(grid, self._numeric, stacked, self._timeline.moments, self._values)
         self._notices: tuple[Notice, ...] = ()
-        self._parts = self._find_parts(stacked)
-        self.symbols = tuple(self._parts) if len(self._parts) > 1 else ()
-        self.wanted = self._narrow()
+        if len(stacked) > len(parts):
+            message = f"{len(stacked)} symbols follow one another unbroken. Read as one history."
+            self._notices += (Notice("renamed_symbol", message),)
+        self.symbols = tuple(parts) if len(parts) > 1 else ()
+        self._parts = self._narrow(parts)
+        self.wanted = tuple(self._parts)
+        if len(self.wanted) > 1 and not "".join(self.wanted).isascii() and not stacked:
+            doubts.ask_for_encoding(grid, "The names of the columns are not known.")
 
     def only_symbol(self) -> str:
         if len(self.wanted) > 1:
@@ -106,8 +105,8 @@ class PriceTable:
 
     def prices(self, symbol: str) -> Prices:
         part = self._parts[symbol]
-        price, guessed_volume = self._price_column(part)
-        volume = self._volume_column(part, price, guessed_volume)
+        price = self._price_column(part)
+        volume = self._volume_column(part, price)
         timeline = self._timeline_of(price)
         values = self._values(price)
         traded = self._values(volume)[part.rows] if volume else None
@@ -123,7 +122,7 @@ class PriceTable:
             symbol=symbol or None,
             symbols=self.symbols,
             number_columns=labels([field.column for field in part.fields]),
-            date_columns=labels(self._could_date),
+            date_columns=self._date_labels,
             sheet=self._grid.sheet,
             sheets=self._grid.sheets,
             date_order=timeline.order,
@@ -133,93 +132,38 @@ class PriceTable:
         prices = assemble(pd.DatetimeIndex(moments), values, traded, origin, evidence)
         doubts.refuse_interleaved(prices, moments, values)
         notices = (*timeline.notices, *self._notices, *prices.reading_notices)
-        return replace(prices, reading_notices=notices)
+        return replace(prices, reading_notices=(*notices, *doubts.outside_range(prices)))
 
     def _could_be_values(self, column: Column) -> bool:
         found = meaning(column.name)
         if found.role in _NOT_VALUES and not found.qualifier and len(self._grid.columns) > 2:
-            return False
+            return column.has_fractions and holds_numbers(column)  # DIA and COIN are tickers
         if column.position == 0 and (column.is_unnamed or column.name.startswith("Unnamed")):
-            return holds_numbers(column) and not _counts_rows(column)
+            return holds_numbers(column) and not all(map(str.isdigit, column.sample))  # row numbers
         return holds_numbers(column)
 
-    def _find_parts(self, stacked: dict[str, Rows]) -> dict[str, _Part]:
-        whole = _Part([Field(column, column.name) for column in self._numeric], slice(None))
-        if len(stacked) > 1:
-            parts = {symbol: replace(whole, rows=rows) for symbol, rows in stacked.items()}
-            return self._join_renamed(parts, stacked, whole)
-        wide = by_symbol(self._numeric, self._grid) if self._grid.has_header else {}
-        only_names = wide and all(len(fields) == 1 for fields in wide.values())
-        # Names in a language that is not known here look like tickers, but their values don't.
-        if only_names and not price_candidates(whole.fields) and self._bars(whole, least=4):
-            wide = {}
-        parts = {symbol: _Part(fields, slice(None)) for symbol, fields in wide.items()}
-        return parts or {next(iter(stacked), ""): whole}
-
-    def _join_renamed(
-        self, parts: dict[str, _Part], stacked: dict[str, Rows], whole: _Part
-    ) -> dict[str, _Part]:
-        moments = self._timeline.moments
-        named = price_candidates(whole.fields)
-        groups = list(stacked.values())
-        if not named or not is_renamed(groups, moments, self._values(named[0][0].column)):
-            return parts
-        latest = max(stacked, key=lambda symbol: moments[stacked[symbol]].max())
-        message = f"{len(stacked)} symbols follow one another without a break. Read as one history."
-        self._notices = (Notice("renamed_symbol", message),)
-        return {latest: whole}
-
-    def _narrow(self) -> tuple[str, ...]:
-        """The symbols that the options name. A name settles what a guess grouped otherwise."""
+    def _narrow(self, parts: dict[str, Part]) -> dict[str, Part]:
         symbol, column = self._choices.symbol, self._choices.price_column
-        wanted = tuple(self._parts)
+        wanted = parts
         if symbol is not None:
-            wanted = self._with_symbol(symbol.strip())
-        if column is None or any(f.name == column for f in self._parts[wanted[0]].fields):
+            wanted = with_symbol(parts, symbol.strip(), self._numeric, self._grid)
+        if column is None or any(f.name == column for p in wanted.values() for f in p.fields):
             return wanted
-        chosen = find_column(self._numbers_offered(), column, "price_column")
-        owners = [s for s, part in self._parts.items() if chosen in (f.column for f in part.fields)]
-        if not owners and self.symbols and isinstance(self._parts[wanted[0]].rows, slice):
-            owners = [chosen.name]
-            self._parts[chosen.name] = _Part([Field(chosen, chosen.name)], slice(None))
-        if symbol is not None and owners and wanted[0] not in owners:
-            raise InputError(f"Column {chosen.name!r} is not about {symbol}. Give one of the two.")
-        return tuple(owners) if owners and symbol is None else wanted
-
-    def _with_symbol(self, symbol: str) -> tuple[str]:
-        if found := find_name(self._parts, symbol):
-            return (found,)
-        (first, part), grid = next(iter(self._parts.items())), self._grid
-        columns = {column.name: column for column in self._numeric}
-        if isinstance(part.rows, slice) and (found := find_name(columns, symbol)):
-            self._parts[found] = _Part([Field(columns[found], "price")], slice(None))
-            if not first and not price_candidates(part.fields):  # as in Date,ABC,Volume
-                self._parts[found].fields.extend(volume_candidates(part.fields))
-            return (found,)
-        if first:
-            raise ChoiceNeeded(f"{grid.title} has no symbol {symbol!r}.", "symbol", (*self._parts,))
-        price = self._price_column(part)[0]
-        titles = (grid.name, grid.sheet or "", price.name, *price.captions)
-        if not any(f" {fold(symbol)} " in f" {fold(title)} " for title in titles):
-            raise InputError(f"{grid.title} names no symbol {symbol!r}. Leave the symbol out.")
-        return (first,)
+        owners = with_column(parts, find_column(self._numbers_offered(), column, "price_column"))
+        if symbol is not None and not wanted.keys() <= owners.keys():
+            raise InputError(f"Column {column!r} is not about {symbol}. Give one of the two.")
+        return owners if symbol is None else wanted
 
     def _numbers_offered(self) -> list[Column]:
         """Also those that their names ruled out."""
-        return list(
-            dict.fromkeys([*self._numeric, *filter(holds_numbers, self._grid.columns[:200])])
-        )
+        others = filter(holds_numbers, self._grid.columns[:200])
+        return list(dict.fromkeys([*self._numeric, *others]))
 
-    def _price_column(self, part: _Part) -> tuple[Column, Column | None]:
-        """The price, and the volume if only the values could show which is which."""
-        columns = [field.column for field in part.fields]
+    def _price_column(self, part: Part) -> Column:
         if self._choices.price_column is not None:
-            chosen = self._chosen(part, self._choices.price_column, "price_column")
-            return chosen, (self._bars(part) or (None, None))[1] if chosen.is_unnamed else None
+            return self._chosen(part, self._choices.price_column, "price_column")
         if named := self._named_price(part):
-            return named, None
-        if bars := self._bars(part):
-            return bars
+            return named
         positive = [
             field
             for field in part.fields[:50]
@@ -228,21 +172,21 @@ class PriceTable:
         if not positive:
             raise InputError(
                 f"{self._grid.name} has no column of prices: "
-                f"{', '.join(column.name for column in columns[:6])} cannot be one. "
+                f"{', '.join(field.column.name for field in part.fields[:6])} cannot be one. "
                 "Use a file of closing prices, not of returns or changes."
             )
         if len(positive) == 1 and positive[0].could_be_price:
-            return positive[0].column, None
+            return positive[0].column
         raise _which_price(self._grid, positive)
 
-    def _named_price(self, part: _Part) -> Column | None:
+    def _named_price(self, part: Part) -> Column | None:
         ranks = price_candidates(part.fields)
         for rank, tied in enumerate(ranks):
-            # An adjusted close that is mostly empty gives way to a close that is not.
-            count = _count(self._of(tied[0], part))
-            if 2 * count < len(self._of(tied[0], part)) and any(
-                _count(self._of(later[0], part)) > 2 * count for later in ranks[rank + 1 :]
-            ):
+            # An adjusted close gives way if it is mostly empty, or dividends took it below zero.
+            values = self._of(tied[0], part)
+            enough = _count(values) * (1 if np.any(values < 0) else 2)
+            later = (self._of(others[0], part) for others in ranks[rank + 1 :])
+            if enough < len(values) and any(_count(other) > enough for other in later):
                 continue
             first = tied[0]
             if first.role is Role.PRICE and meaning(first.name).qualifier:
@@ -257,31 +201,20 @@ class PriceTable:
             return first.column
         return None
 
-    def _bars(self, part: _Part, least: int = 2) -> tuple[Column, Column | None] | None:
-        fields = part.fields[:8]
-        if len(fields) < least or (len(fields) < 4 and self._grid.has_header):
-            return None
-        if self._grid.has_header and len(part.fields) > 12:
-            return None
-        order = time_order(self._timeline.moments[part.rows])
-        found = recognise_bars([self._of(field, part)[order] for field in fields])
-        if found is None or fields[found[0]].role is Role.OTHER:
-            return None
-        return fields[found[0]].column, None if found[1] is None else fields[found[1]].column
-
-    def _volume_column(self, part: _Part, price: Column, guessed: Column | None) -> Column | None:
+    def _volume_column(self, part: Part, price: Column) -> Column | None:
         wanted = self._choices.volume_column
+        if str(wanted).lower() == "none" and wanted is not None:
+            return None
         if wanted is not None:
-            return (
-                None
-                if str(wanted).lower() == "none"
-                else self._chosen(part, wanted, "volume_column")
-            )
-        named = [f for f in volume_candidates(part.fields) if f.column is not price]
+            return self._chosen(part, wanted, "volume_column")
+        named = volume_candidates(part.fields, price)
+        # Beside a close and a volume, even an empty one, exchanges call the money traded "Value".
+        if any(meaning(column.name).role is Role.VOLUME for column in self._grid.columns[:50]):
+            named += [f for f in part.fields if f.name.lower() == "value" and f.column is not price]
         with_data = (field.column for field in named if _count(self._of(field, part)))
-        return next(with_data, named[0].column if named else guessed)
+        return next(with_data, named[0].column if named else None)
 
-    def _chosen(self, part: _Part, wanted: str | int, option: str) -> Column:
+    def _chosen(self, part: Part, wanted: str | int, option: str) -> Column:
         """In a wide table the name of a field is enough, so that one choice suits every symbol."""
         own = [field.column for field in part.fields if field.name == wanted]
         shared = isinstance(part.rows, slice) and len(part.fields) > 1 and self.symbols
@@ -303,17 +236,14 @@ class PriceTable:
         nearest = max(twins, key=lambda column: column.position)
         return read_timeline(self._grid, [nearest], self._choices.date_order)
 
-    def _of(self, field: Field, part: _Part) -> Floats:
+    def _of(self, field: Field, part: Part) -> Floats:
         return self._values(field.column)[part.rows]
 
     def _values(self, column: Column) -> Floats:
         if column not in self._read:
-            self._read[column] = self._numbers.read(column)
+            values = self._numbers.read(column)
+            self._read[column] = np.abs(values) if column.name.casefold() in _SIGNED else values
         return self._read[column]
-
-
-def _counts_rows(column: Column) -> bool:
-    return all(text.isdigit() for text in column.sample)
 
 
 def _count(values: Floats) -> int:

@@ -1,17 +1,19 @@
 """Price histories from files and DataFrames."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
+from regimes.data import doubts
 from regimes.data.documents import Tabular, open_grid, refusing_what_does_not_fit
 from regimes.data.history import Prices
 from regimes.data.layout import Framing
 from regimes.data.price_table import Choices, PriceTable, could_be_history
-from regimes.errors import InputError
+from regimes.errors import ChoiceNeeded, InputError
 
 
 def read_prices(
@@ -35,8 +37,8 @@ def read_prices(
     1, and is 0 if there is no header.
     """
     choices = Choices(symbol, price_column, volume_column, date_column, date_order, decimal)
-    with refusing_what_does_not_fit():
-        table = _open(source, Framing(sheet, encoding, header_row, footer_rows), choices)
+    framing = Framing(sheet, encoding, header_row, footer_rows)
+    with _opened(source, framing, choices) as table:
         prices = table.prices(table.only_symbol())
     del table
     pa.default_memory_pool().release_unused()  # Arrow would keep thrice the file's size for reuse
@@ -53,20 +55,30 @@ def read_all_prices(
     """
     framing = Framing(*(options.pop(field.name, None) for field in fields(Framing)))
     try:
-        with refusing_what_does_not_fit():
-            table = _open(source, framing, Choices(**options))
+        with _opened(source, framing, Choices(**options)) as table:
+            if len(table.wanted) == 1:
+                yield table.wanted[0] or None, table.prices(table.wanted[0])
+                return
     except InputError as error:
         yield None, error
         return
     for symbol in table.wanted:
         try:
             with refusing_what_does_not_fit():
-                prices = table.prices(symbol)
+                yield symbol, table.prices(symbol)
         except InputError as error:
-            yield symbol or None, error
-        else:
-            yield symbol or None, prices
+            yield symbol, error
 
 
-def _open(source: Tabular, framing: Framing, choices: Choices) -> PriceTable:
-    return PriceTable(open_grid(source, framing, partial(could_be_history, choices)), choices)
+@contextmanager
+def _opened(source: Tabular, framing: Framing, choices: Choices) -> Iterator[PriceTable]:
+    with refusing_what_does_not_fit():
+        grid = open_grid(source, framing, partial(could_be_history, choices))
+        try:
+            yield PriceTable(grid, choices)
+        except InputError as error:
+            if not isinstance(error, ChoiceNeeded):
+                doubts.ask_for_encoding(grid, str(error))
+            elif error.option.endswith("_column"):
+                doubts.ask_for_encoding(grid, error.question)
+            raise

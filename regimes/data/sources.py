@@ -12,12 +12,9 @@ from typing import IO
 from regimes.data import limits
 from regimes.errors import InputError
 
-_ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16",
-    "gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1252",
-)  # fmt: skip
-# They read the same in every code page, and would drown the few words that differ.
-_FIGURES = b'0123456789.,;:/-"\t\r\n\0\x1a\x1b'
+_DETECTED = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_DETECTED)
+CODE_PAGES = (*_DETECTED, "cp1250", "cp1254")
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, OSError)
 
@@ -50,18 +47,15 @@ def load(source: Source) -> Upload:
     return Upload(packed.name, data)
 
 
-def to_utf8(file: Upload, encoding: str | None) -> bytes:
-    """The file's text as valid UTF-8 with no byte-order mark."""
+def detect_encoding(file: Upload) -> str | None:
     import chardet
 
-    encoding = (
-        encoding
-        or chardet.detect(
-            file.data.translate(None, _FIGURES),
-            max_bytes=limits.MAX_BYTES,
-            include_encodings=_ENCODINGS,
-        )["encoding"]
-    )
+    found = chardet.detect(file.data, max_bytes=limits.MAX_BYTES, include_encodings=_ENCODINGS)
+    return found["encoding"]
+
+
+def to_utf8(file: Upload, encoding: str | None) -> bytes:
+    """The file's text as valid UTF-8 with no byte-order mark."""
     if encoding is None or b"\0" in (text := _recode(file, encoding))[:1024].rstrip(b"\0"):
         raise InputError(
             f"{file.name} is not text, an Excel workbook or Parquet. Save it as CSV, "

@@ -18,7 +18,7 @@ from regimes.data.documents import Tabular, open_grid, refusing_what_does_not_fi
 from regimes.data.grid import Column, Grid, flags
 from regimes.data.layout import Framing, Kind, kind_of
 from regimes.data.numbers import NumberReader, holds_numbers
-from regimes.data.sources import Source, Upload, load, to_utf8
+from regimes.data.sources import Source, Upload, detect_encoding, load, to_utf8
 from regimes.data.vocabulary import Role, meaning
 from regimes.errors import ChoiceNeeded, InputError
 
@@ -89,7 +89,8 @@ def read_text(source: Source, encoding: str | None = None) -> str:
         file = load(source)
         if file.data.startswith((*workbooks.SIGNATURES, frames.PARQUET_SIGNATURE)):
             raise InputError(f"{file.name} is not plain text. Save it as a .txt file.")
-        return to_utf8(file, encoding).decode().replace("\r\n", "\n").replace("\r", "\n")
+        text = to_utf8(file, encoding or detect_encoding(file))
+        return text.decode().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _is_table(grid: Grid) -> bool:

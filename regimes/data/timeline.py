@@ -1,7 +1,9 @@
 """When each row of a price table is, from one column or several."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +11,7 @@ import pyarrow.compute as pc
 
 from regimes.arrays import Moments
 from regimes.data.assembly import is_daily, time_order
-from regimes.data.columns import find_column
+from regimes.data.columns import find_column, labels
 from regimes.data.date_order import unswap
 from regimes.data.dates import (
     Dates,
@@ -21,9 +23,13 @@ from regimes.data.dates import (
 )
 from regimes.data.grid import Column, Grid
 from regimes.data.vocabulary import Role, fold, meaning
-from regimes.errors import InputError, Notice
+from regimes.errors import ChoiceNeeded, InputError, Notice
 
 _WHEN = (Role.DATE, Role.TIME, Role.DAY, Role.MONTH, Role.YEAR)
+_CALENDARS = {
+    "Solar Hijri (Jalali) or Islamic": r"(.+ )?[1۱١][34۳۴٣٤]\d\d( .+|\d\d|\d{4}|(?<= ....))",
+    "Hebrew": r"(.+ )?57\d\d( .+|(?<= ....))",
+}
 _DAY = np.timedelta64(1, "D")
 
 
@@ -41,47 +47,93 @@ def date_columns(grid: Grid, wanted: str | int | None) -> list[Column]:
         return [find_column(grid.columns, wanted, "date_column")]
     if joined := _join_parts(grid.columns):
         return [joined]
-    ranked = []
-    for column in grid.columns:
-        found = meaning(column.name)
-        named = found.role in _WHEN
+    found = [
+        column
+        for column in grid.columns
         # With thousands of symbols in a table, its dates are still named or near the left.
-        if not named and column.position > 30:
-            continue
-        spelled = holds_dates(column)
-        if spelled or (_may_number_dates(column, grid) and holds_numbered_dates(column)):
-            constant = len(set(column.sample)) == 1 and found.role is not Role.DATE
-            rank = constant, found.role is Role.OTHER, not named, bool(found.qualifier), not spelled
-            ranked.append((rank, column))
-    if not ranked:
+        if (meaning(column.name).role in _WHEN or column.position <= 30)
+        and (
+            holds_dates(column)
+            or (_may_number_dates(column, grid) and holds_numbered_dates(column))
+        )
+    ]
+    if not found:
+        _refuse_calendar(grid, grid.columns[:30])
         names = ", ".join(column.name[:30] for column in grid.columns[:8])
         raise InputError(
-            f"{grid.name} has no column of dates among {names}. A price history needs one row "
+            f"{grid.title} has no column of dates among {names}. A price history needs one row "
             "per date, with the date and the price in columns of their own."
         )
-    return [column for _, column in sorted(ranked, key=lambda entry: entry[0])]
+    return sorted(found, key=lambda column: (*_rank(column), not holds_dates(column)))
+
+
+def ask_which_dates(grid: Grid, timeline: Timeline, candidates: Sequence[Column]) -> None:
+    """Stop if another column has as good a claim to date the rows, and gives other days."""
+    first = candidates[0]
+    rivals = [column for column in candidates[1:] if _rank(column) == _rank(first)]
+    # Tables set side by side each have their own dates, with their prices between.
+    if any(
+        c.position > first.position + 1
+        and c is not grid.columns[-1]
+        and c.name.startswith(first.name[:4])
+        for c in rivals
+    ):
+        return
+    for rival in rivals:
+        if rival in timeline.columns or meaning(rival.name).role in _WHEN[2:]:
+            continue
+        if (
+            np.mean(np.abs(read_dates(rival, timeline.order).moments - timeline.moments) >= _DAY)
+            > 0.5
+        ):
+            question = f"{grid.title} has several columns of dates. Which one dates the prices?"
+            raise ChoiceNeeded(question, "date_column", labels(candidates))
+
+
+def _rank(column: Column) -> tuple[bool, ...]:
+    found = meaning(column.name)
+    constant = len(set(column.sample)) == 1 and found.role is not Role.DATE
+    qualified = bool(found.qualifier or found.roles & {Role.SETTLEMENT, Role.PRICE})
+    return constant, found.role is Role.OTHER, found.role not in _WHEN, qualified
+
+
+def _refuse_calendar(grid: Grid, columns: Sequence[Column]) -> None:
+    for column, (calendar, pattern) in product(columns, _CALENDARS.items()):
+        dated = column.position == 0 or meaning(column.name).role in _WHEN
+        if (
+            dated
+            and column.sample
+            and all(re.fullmatch(pattern, fold(t)) for t in column.sample[:9])
+        ):
+            raise InputError(
+                f"The dates of {grid.title}, such as {column.sample[0]}, seem to be in the "
+                f"{calendar} calendar. Convert them to Gregorian dates, such as 2024-01-31."
+            )
 
 
 def read_timeline(grid: Grid, candidates: Sequence[Column], order: str | None) -> Timeline:
     column = candidates[0]
     dates = read_dates(column, order)
     if np.isnat(dates.moments).all():
+        _refuse_calendar(grid, [column])
         raise InputError(
             f"Column {column.name!r} of {grid.name} has no dates that can be read"
             f"{f' in the order {order}' if order else ''}. Write them like 2024-01-31."
         )
+    if order not in (None, "ymd", dates.order) and not re.search(r"[^\W\d]{3}", column.sample[0]):
+        raise InputError(f"The order {order} cannot apply to {column.sample[0]}. Leave it out.")
     used, notices = [column], []
     if _all_midnight(dates.moments):
         days = dates.moments.astype("datetime64[D]")
         if order is None and (restored := unswap(days)) is not None:
-            message = "Some dates had day and month swapped, as the row order shows. Put right."
+            message = "Some dates had the wrong month or day, as the row order shows. Put right."
             notices.append(Notice("swapped_dates", message))
             dates = Dates(restored.astype("datetime64[us]"), dates.order)
         dates = _with_time_of_day(dates, used, grid, candidates[1:])
     moments = dates.moments
     in_utc = dates.utc or bool({"utc", "gmt"} & set(fold(column.name).split()))
-    if in_utc and (local := _exchange_days(moments)) is not None:
-        message = "Bars stamped in UTC on the evening before were given their trading day."
+    if (local := _exchange_days(moments, in_utc)) is not None:
+        message = "Bars stamped on the evening before were given their trading day."
         notices.append(Notice("shifted_dates", message))
         moments = local
     return Timeline(moments, tuple(used), dates.order, tuple(notices))
@@ -121,7 +173,7 @@ def _with_time_of_day(
     ordered = np.sort(days.view(np.int64), kind="stable")
     repeated = 4 * int(np.count_nonzero(ordered[1:] == ordered[:-1])) > len(days)
     for column in grid.columns[used[0].position + 1 :][:30] + grid.columns[: used[0].position]:
-        named = meaning(column.name).role is Role.TIME
+        named = meaning(column.name).role is Role.TIME and (repeated or not column.has_fractions)
         beside = column.position == used[0].position + 1
         if column in others and named and repeated:
             full = read_dates(column, dates.order)
@@ -149,15 +201,20 @@ def _all_midnight(moments: Moments) -> bool:
     return not np.any(moments.view(np.int64)[~np.isnat(moments)] % (86_400 * 10**6))
 
 
-def _exchange_days(utc: Moments) -> Moments | None:
-    """Trading days, if daily bars begin on the UTC day before, as they do east of Greenwich.
+def _exchange_days(moments: Moments, in_utc: bool) -> Moments | None:
+    """Trading days, if daily bars that begin at the exchange's midnight are on another clock.
 
-    The proof is a week of late stamps that runs from Sunday to Thursday.
+    The proof is 23:00 among midnights, or in UTC a week of late stamps from Sunday to Thursday.
     """
-    days = utc.astype("datetime64[D]")
-    late = utc - days >= np.timedelta64(13, "h")
+    if _all_midnight(moments):
+        return None
+    days = moments.astype("datetime64[D]")
+    hours = (moments - days) / np.timedelta64(1, "h")
+    # Midnight in Auckland's summer is 11:00. Without it, 12:00 may be the close in Riyadh.
+    late = hours >= (11 if np.any(hours == 11) else 13)
     weekdays = np.bincount((days[late].view(np.int64) + 3) % 7, minlength=7)
-    friday, sunday = weekdays[4], weekdays[6]
-    if sunday < 2 or sunday < 20 * friday or not is_daily(utc[time_order(utc)]):
+    east = in_utc and weekdays[6] >= max(2, 20 * weekdays[4])
+    summer_time = np.any(hours == 0) and not np.any((hours > 0) & (hours != 23))
+    if not (east or summer_time) or not is_daily(moments[time_order(moments)]):
         return None
     return np.where(late, days + _DAY, days).astype("datetime64[us]")

@@ -50,38 +50,38 @@ _TERMS = {
         fark, 前收, 昨收, 昨结, 前结, 前日, 涨跌, 漲跌, 涨幅, 振幅, 换手, 均价, 均價, 平均,
         因子, 市值, 收益, 持仓, 笔数, 筆數, 增长, 騰落, 変化, 전일, 대비, 등락, 변동, 시가총액""",
     Role.DATE: """
-        date, dates, date time, trade date, trading day, data date, as of, period, time period,
-        dt, caldt, trddt, dtyyyymmdd, datum, handelstag, stichtag, fecha, data, dato, seance,
+        date, dates, date time, trade date, trading day, data date, as of, period, time period, dt,
+        caldt, dlycaldt, trddt, dtyyyymmdd, datum, handelstag, stichtag, fecha, data, dato, seance,
         tarih, paivamaara, tanggal, ngay, дата, ημερομηνια, 日期, 交易日, 日付, 日付け, 年月日,
         日時, 일자, 날짜, 일시""",
     Role.TIME: """
         time, time stamp, unix, epoch, ts, snapped at, hour, zeit, uhrzeit, heure, hora, ora,
         czas, godzina, tijd, tid, saat, время, 时间, 時間, 时刻, 時刻, 시간, 시각""",
     Role.OPEN: """
-        open, opening, first, eroffnung, eroffn, eroffnungskurs, erster, ouverture, ouv,
+        open, opnprc, opening, first, eroffnung, eroffn, eroffnungskurs, erster, ouverture, ouv,
         premier, apertura, abertura, otwarcie, acilis, oppning, откр, открытие, открытия, 开盘,
         開盤, 开市, 開市, 今开, 始値, 시가""",
     Role.HIGH: """
-        high, highest, max, hoch, tageshoch, hochst, haut, maximo, maxima, massimo, najwyzszy,
-        maks, hoog, hogsta, yuksek, макс, максимум, 高, 最高, 高値, 고가""",
+        high, hiprc, highest, max, hoch, tageshoch, hochst, haut, maximo, maxima, massimo,
+        najwyzszy, maks, hoog, hogsta, yuksek, макс, максимум, 高, 最高, 高値, 고가""",
     Role.LOW: """
-        low, lowest, min, tief, tagestief, tiefst, bas, minimo, minima, najnizszy, laag, lagsta,
-        dusuk, мин, минимум, 低, 最低, 安値, 저가""",
+        low, loprc, lowest, min, tief, tagestief, tiefst, bas, minimo, minima, najnizszy, laag,
+        lagsta, dusuk, мин, минимум, 低, 最低, 安値, 저가""",
     Role.VOLUME: """
         volume, volumes, vol, tick vol, tick volume, real volume, total volume, volume from,
-        volume to, quantity, qty, shares traded, number of shares, no of shares, cshtrd,
+        volume to, quantity, qty, shares traded, number of shares, no of shares, cshtrd, dlyvol,
         dnshrtrd, volumen, stuck, stucke, stuecke, stuckzahl, quantite, titres, titulos,
         quantidade, volumi, quantita, wolumen, wol, volym, volum, objem, hacim, hac, объем,
         обьем, 成交量, 交易量, 成交数量, 成交股数, 成交股數, 总手, 出来高, 売買高, 거래량""",
     Role.TURNOVER: """
-        turnover, amount, amt, money, value traded, traded value, quote volume,
-        quote asset volume, umsatz, capitaux, efectivo, controvalore, obrot, obroty, omzet,
-        omsattning, оборот, 成交额, 成交額, 成交金额, 成交金額, 売買代金, 거래대금""",
+        turnover, amount, amt, money, value traded, traded value, quote volume, quote asset volume,
+        dnvaltrd, umsatz, capitaux, efectivo, controvalore, obrot, obroty, omzet, omsattning,
+        оборот, 成交额, 成交額, 成交金额, 成交金額, 売買代金, 거래대금""",
     Role.ADJUSTED: """
-        adj, adjusted, adjustment, adj close, adjusted close, close adj, split adjusted,
+        adj, adjusted, adjustment, adj close, adjusted close, close adj, split adjusted, adjprcwd,
         bereinigt, bereinigter, angepasst, ajuste, ajustee, ajustado, ajustada, aggiustato,
-        aggiustata, rettificato, rettificata, skorygowany, скорр, qfq, hfq, 复权, 前复权,
-        后复权, 復權, 调整, 調整, 調整後, 経調整, 調整値, 經調整, 修正, 还原, 還原, 수정""",
+        aggiustata, rettificato, rettificata, skorygowany, скорр, qfq, hfq, 复权, 前复权, 后复权,
+        復權, 调整, 調整, 調整後, 経調整, 調整値, 經調整, 修正, 还原, 還原, 수정""",
     Role.CLOSE: """
         close, closing, clsprc, prccd, schluss, schlusskurs, schlusspreis, cloture, fermeture,
         clot, cierre, fechamento, fecho, chiusura, zamkniecie, zamkniecia, slot, slotkoers,
@@ -93,9 +93,9 @@ _TERMS = {
         現在値, 현재가""",
     Role.SETTLEMENT: "settle, settlement, 结算, 結算, 清算値",
     Role.PRICE: """
-        last close, price, prices, prc, px, value, obs value, level, index value, index level,
-        total return, nav, net asset value, rate, kurs, preis, wert, cours, prix, valeur,
-        precio, valor, preco, cotacao, cotizacion, prezzo, valore, cena, koers, pris, fiyat,
+        last close, price, prices, prc, dlyprc, px, value, obs value, level, index value,
+        index level, total return, nav, net asset value, rate, kurs, preis, wert, cours, prix,
+        valeur, precio, valor, preco, cotacao, cotizacion, prezzo, valore, cena, koers, pris, fiyat,
         цена, курс, значение, 价格, 價格, 股价, 股價, 成交价, 单位净值, 净值, 淨值, 価格, 株価,
         基準価額, 가격, 기준가""",
     Role.SYMBOL: """
@@ -121,6 +121,7 @@ class Meaning:
     role: Role | None
     qualifier: str = ""  # what is left of the name, such as a ticker
     plain: bool = False  # no qualifier and no unit
+    roles: frozenset[Role] = frozenset()  # of every term in the name
 
 
 @lru_cache(maxsize=2**15)
@@ -132,7 +133,7 @@ def meaning(name: str) -> Meaning:
     found = {roles[term.replace(" ", "")] for term in pattern.findall(words)}
     qualifier = " ".join(pattern.sub(" ", words).split())
     role = min(found - {Role.FILLER}, key=lambda role: role.value, default=None)
-    return Meaning(role, qualifier, not qualifier and Role.FILLER not in found)
+    return Meaning(role, qualifier, not qualifier and Role.FILLER not in found, frozenset(found))
 
 
 def fold(text: str) -> str:

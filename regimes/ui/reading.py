@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from regimes.data.layout import HEAD_ROWS
+from regimes.data.sources import CODE_PAGES
 from regimes.data.tables import list_sheets
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.ui.memory import Result, remember
@@ -32,10 +33,7 @@ _MEANINGS = {
     "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
     "decimal": DECIMAL_MARKS,
 }
-_ENCODINGS = (
-    "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "big5", "cp932", "cp949",
-)  # fmt: skip
+_ENCODINGS = ("utf-8", *CODE_PAGES, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _COLUMNS = ("price_column", "volume_column")
 # A new answer makes these others meaningless.
 _OUTDATES = {

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regimes.data.prices import read_prices
+from regimes.data.prices import read_all_prices, read_prices
 from regimes.data.tables import Upload
+from regimes.errors import ChoiceNeeded
 
 DAYS = pd.bdate_range("2021-11-01", periods=90)
 _random = np.random.default_rng(0)
@@ -184,6 +185,8 @@ WITH_VOLUME = {
     "headerless with mean": ("", "{s},{o},{h},{l},{c},{o},{v},{row}"),
     "headerless, two columns": ("", "{d:%F},{c},{v}"),
 }
+# Their few letters beyond ASCII do not prove their code page.
+MISJUDGED = ("korean", "italian", "polish", "german", "pounds", "spanish", "Spanish from Excel")
 WITHOUT_VOLUME = {
     "central bank": (
         '"DATE","TIME PERIOD","US dollar/Euro (EXR.D.USD.EUR.SP00.A)"',
@@ -218,10 +221,27 @@ def test_layout_reads_the_same_history(style, newest_first):
     header, record, *encoding = (WITH_VOLUME | WITHOUT_VOLUME)[style]
     records = list(lines(record))[:: -1 if newest_first else 1]
     text = "\r\n".join([header, *records] if header else records)
-    frame = read_prices(Upload("prices.csv", text.encode(*encoding))).frame
+    named = {"encoding": encoding[0]} if style in MISJUDGED else {}
+    frame = read_prices(Upload("prices.csv", text.encode(*encoding)), **named).frame
     assert frame.index.equals(DAYS)
     np.testing.assert_array_equal(frame["price"], CLOSE)
     np.testing.assert_array_equal(frame["volume"], VOLUME if style in WITH_VOLUME else np.nan)
+
+
+@pytest.mark.parametrize("style", MISJUDGED)
+def test_a_misjudged_code_page_gives_the_right_prices_or_is_asked_for(style):
+    header, record, encoding = WITH_VOLUME[style]
+    [(_, read)] = read_all_prices(Upload("x", "\n".join([header, *lines(record)]).encode(encoding)))
+    if isinstance(read, ChoiceNeeded):
+        assert read.option == "encoding"
+        assert encoding in read.choices
+    else:
+        np.testing.assert_array_equal(read.frame["price"], CLOSE)
+
+
+def test_utf_16_with_a_chinese_header_is_decoded():
+    text = "\n".join(["日期,收盘价", *lines("{d:%F},{c}")])
+    assert read_prices(Upload("x", text.encode("utf-16"))).origin.price_column == "收盘价"
 
 
 @pytest.mark.parametrize("seed", range(60))

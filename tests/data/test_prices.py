@@ -1,41 +1,11 @@
-import io
-
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
+from price_files import DAYS, PLAIN, extended, question, upload, workbook
 from regimes.data.prices import read_all_prices, read_prices
 from regimes.data.tables import Upload
-from regimes.errors import ChoiceNeeded, InputError
-
-DAYS = pd.bdate_range("2023-01-02", periods=40)
-
-
-def upload(header, record, days=DAYS):
-    rows = [record.format(d=day, p=100 + row, q=500 + row) for row, day in enumerate(days)]
-    return Upload("prices.csv", "\n".join([header, *rows, ""]).encode())
-
-
-def extended(file, text):
-    return Upload(file.name, file.data + text.encode())
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(saved := io.BytesIO())
-    return Upload("book.bin", saved.getvalue())
-
-
-def question(source, **options):
-    with pytest.raises(ChoiceNeeded) as raised:
-        read_prices(source, **options)
-    return raised.value.option, raised.value.choices
+from regimes.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -191,9 +161,6 @@ def test_every_choice_that_the_origin_reports_can_be_given_back():
     options = ("price_column", "volume_column", "date_column", "date_order")
     again = read_prices(file, "BB", **{key: getattr(first.origin, key) for key in options})
     assert again.digest == first.digest
-
-
-PLAIN = upload("Date,Close,Volume", "{d:%F},{p},{q}000")
 
 
 @pytest.mark.parametrize(

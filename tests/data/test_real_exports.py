@@ -5,6 +5,7 @@ import pytest
 
 from regimes.data.prices import read_prices
 from regimes.data.tables import read_table, read_text
+from regimes.errors import ChoiceNeeded, InputError
 
 
 def test_every_real_export_reads_exactly(shared_data, subtests):
@@ -49,3 +50,40 @@ def test_real_corpus_is_decoded(shared_data):
     text = read_text(shared_data / "text/pku-test-gold.txt.gz")
     assert "新年" in text
     assert "\ufffd" not in text
+
+
+def test_every_awkward_price_file_reads_as_expected(shared_data, subtests):
+    expected = json.loads((shared_data / "faults/expected.json").read_text(encoding="utf-8"))
+    refusals = {"jalali_months.csv": "Jalali", "xls_directory_order.xls": "again as .xlsx"}
+    for name, entry in expected.items():
+        path = shared_data / "faults" / name
+        if not name.startswith("prices/"):
+            continue
+        with subtests.test(name):
+            if path.name in refusals:
+                with pytest.raises(InputError, match=refusals[path.name]):
+                    read_prices(path)
+                continue
+            if "with_options" in entry:
+                with pytest.raises(ChoiceNeeded):
+                    read_prices(path)
+            prices = read_prices(path, **entry.get("with_options", {}))
+            price = prices.frame["price"]
+            found = {
+                "rows": len(price),
+                "first_date": f"{price.index[0]:%F}",
+                "last_date": f"{price.index[-1]:%F}",
+                "last_price": price.iloc[-1],
+                "price_column": prices.origin.price_column,
+                "volume_column": prices.origin.volume_column,
+                "symbols": list(prices.origin.symbols),
+                "price_on": {day: price[day] for day in entry.get("price_on", ())},
+            }
+            assert found == found | {key: entry[key] for key in found if key in entry}
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("fifty_texts_to_label", 50), ("headerless_all_text", 200)]
+)
+def test_tables_of_text_keep_every_row(shared_data, name, rows):
+    assert len(read_table(shared_data / f"faults/tables/{name}.csv")) == rows

@@ -151,10 +151,10 @@ def test_a_rare_wide_encoding_is_asked_for(encoding):
     assert read_table(file, encoding=encoding)["size"].tolist() == [12, 3]
 
 
-@pytest.mark.parametrize("rows", [2, 50_000])
-def test_padding_after_the_last_row_is_ignored(rows):
+@pytest.mark.parametrize(("rows", "encoding"), [(2, "utf-8"), (50_000, None)])
+def test_padding_after_the_last_row_is_ignored(rows, encoding):
     file = Upload("table.csv", b"a,b\n" + b"1,2\n" * rows + b"\0" * 500)
-    assert read_table(file).shape == (rows, 2)
+    assert read_table(file, encoding=encoding).shape == (rows, 2)
 
 
 def test_an_accent_counts_however_late_it_comes():
