@@ -7,6 +7,8 @@ import regimes
 ROWS = 400
 DAYS = pd.bdate_range("2020-01-01", periods=ROWS, name="date")
 PRICES = ["open", "high", "low", "close", "price"]
+# GameStop's returns from 2021-01-22. Its 4-for-1 split came long after.
+SQUEEZE = dict(enumerate([0.51, 0.18, 0.93, 1.35, -0.44, 0.68, -0.31, -0.6, 0.03, -0.42], 100))
 RECORDED = {
     "Open": "open",
     "High": "high",
@@ -211,9 +213,7 @@ def test_a_capital_gain_beside_the_dividend_stays(check_untouched, part):
 
 
 def test_a_squeeze_before_a_split_is_not_taken_for_it(check_untouched):
-    # GameStop's returns from 2021-01-22, with its 4-for-1 split long after.
-    squeeze = dict(enumerate([0.51, 0.18, 0.93, 1.35, -0.44, 0.68, -0.31, -0.6, 0.03, -0.42], 100))
-    frame = scaled(stock(squeeze | {50: 3, 200: -0.75}), slice(100, 110), 10, ["volume"])
+    frame = scaled(stock(SQUEEZE | {50: 3, 200: -0.75}), slice(100, 110), 10, ["volume"])
     check_untouched(listing(frame, 380, split=4))
 
 
@@ -259,3 +259,10 @@ def test_a_payout_that_the_close_allows_for_already_is_not_added(check_untouched
 
 def test_an_allowance_on_the_day_beside_its_payout_is_not_added_again(check_untouched):
     check_untouched(allowing(allowing(stock(paid={200: 0.03}), 200, 0, 0.03), 201, 0.03))
+
+
+def test_a_squeeze_reaches_the_reading_whole(served):
+    frame = listing(scaled(stock(SQUEEZE), slice(100, 110), 10, ["volume"]), 380, split=4)
+    detection = regimes.detect(served(frame), states=2)
+    assert not {notice.kind for notice in detection.notices} & {"possible_split", "bad_tick"}
+    np.testing.assert_array_equal(detection.table["price"], frame["price"][detection.table["date"]])

@@ -111,3 +111,25 @@ def test_a_repeated_live_row_replaces_its_day(yahoo, set_clock, time):
     assert prices.frame.iloc[-1].tolist() == live
     assert prices.evidence.unfinished
     assert not prices.reading_notices
+
+
+@pytest.mark.parametrize(("time", "counts"), [("11:00", False), ("17:00", True)])
+def test_the_last_volume_counts_only_once_its_bar_is_finished(yahoo, set_clock, time, counts):
+    frame = simulate(900)
+    set_clock(pd.Timestamp(f"{frame.index[-1]:%Y-%m-%d} {time}", tz=NEW_YORK))
+    readings, backtests = [], []
+    for symbol, share in {"THIN": 0.7, "BUSY": 3}.items():
+        volume = frame["volume"].copy()
+        volume.iloc[-1] *= share
+        yahoo.add(symbol, frame.assign(volume=volume))
+        prices = regimes.fetch_prices(symbol)
+        readings.append(
+            regimes.detect(prices, states=2).table.set_index("date").filter(regex=r"^p\d")
+        )
+        backtests.append(
+            regimes.backtest(prices, states=2).table.set_index("date").filter(regex=r"^p\d")
+        )
+    for thin, busy in (readings, backtests):
+        assert thin.index[-1] == frame.index[-1]
+        assert thin.shape[1] == 2
+        assert thin.equals(busy) != counts
