@@ -15,7 +15,7 @@ _SMALLEST_DAY = 0.01  # a split falls between two days, however short the bars a
 def fits_a_split(move: float, ordinary: float) -> bool:
     """Whether a log return is a usual split plus an ordinary move. Reverse ones start at 2."""
     ratios = _USUAL_SMALL if move < 0 else _USUAL_SMALL[-1:]
-    tolerance = max(3 * ordinary, 0.12 * abs(move))
+    tolerance = np.clip(3 * ordinary, 0.12 * abs(move), 0.22 * abs(move))
     return abs(move) > _ANY_RATIO_FROM or bool(np.abs(abs(move) - ratios).min() < tolerance)
 
 

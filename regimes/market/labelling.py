@@ -23,7 +23,7 @@ class Reading:
     name: str
     probability: float
     age: int
-    open_jumps: tuple[str, ...] = ()  # dates of recent moves that it takes as real, unconfirmed
+    open_jump: str | None = None  # the date of a recent move that it takes as real, unconfirmed
 
 
 def runs_of(labels: Integers) -> tuple[Integers, Integers]:
@@ -66,15 +66,15 @@ class Labelling:
             name=self.states.names[state],
             probability=float(self.probabilities[state, -1]),
             age=int(len(self.labels) - runs_of(self.labels)[0][-1]),
-            open_jumps=self._open_jumps(),
+            open_jump=self._open_jump(),
         )
 
-    def _open_jumps(self) -> tuple[str, ...]:
-        """Those that the features, or the filter's memory of them, still hold."""
+    def _open_jump(self) -> str | None:
+        """The latest, if the features or the filter's memory of them still hold it."""
         study, traded = self.study, self.study.prices.traded
         earliest = len(traded.dates) - study.features.reach - _FILTER_MEMORY
         rows = [jump.row for jump in traded.moves.open_jumps if jump.row >= earliest]
-        return study.spacing.iso(traded.dates[rows])
+        return study.spacing.iso(traded.dates[rows])[-1] if rows else None
 
     def names_at(self, rows: Integers) -> pd.Index:
         """The name of each row's regime."""

@@ -35,7 +35,7 @@ def reading_title(labelling: Labelling) -> str:
 def confidence(labelling: Labelling) -> str:
     """The reading's probability. A jump model has only weights."""
     kind = labelling.study.settings.family.confidence
-    condition = ", if the jump is real" if labelling.current.open_jumps else ""
+    condition = ", if the jump is real" if labelling.current.open_jump else ""
     return f"{chance(labelling.current.probability)} {kind}{condition}"
 
 
@@ -66,10 +66,10 @@ def _driver(driver: Driver, unit: str) -> str:
 
 def caveat(reading: Reading) -> str:
     """What the reading takes on trust; empty if nothing."""
-    if not reading.open_jumps:
+    if not reading.open_jump:
         return ""
     return (
-        f"This counts the jump on {', '.join(reading.open_jumps[-3:])} as a real move, which is "
+        f"This counts the jump on {reading.open_jump} as a real move, which is "
         "the riskier case. If it was a split, the reading may be calmer."
     )
 

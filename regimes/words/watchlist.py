@@ -41,7 +41,7 @@ def symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
             "Symbol": table["symbol"],
             "Changed": table["changed"].map({True: "yes", False: ""}),
             "Regime": [
-                one.current.name + (", if the jump is real" if one.current.open_jumps else "")
+                one.current.name + (", if the jump is real" if one.current.open_jump else "")
                 for one in watchlist.ranked
             ],
             "Probability": table["probability"],

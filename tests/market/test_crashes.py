@@ -34,7 +34,7 @@ def test_a_crash_on_the_last_bar_is_turbulent_and_counts_in_full(sp500, fall):
     prices = ending_in(calm, fall, volume=12)
     found = regimes.detect(prices)
     assert not kinds(found.notices) & {"possible_split", "bad_tick"}
-    assert (found.current.state, found.current.open_jumps) == (2, ())
+    assert (found.current.state, found.current.open_jump) == (2, None)
     assert expected_volatility(found)[0] > 2 * fall
     price = prices.frame["price"]
     assert found.table["return_5"].iloc[-1] == pytest.approx(np.log(price).diff(5).iloc[-1])
@@ -56,14 +56,14 @@ def test_a_crash_is_turbulent_and_no_state_of_its_own(sp500, model, features):
 def test_an_open_jump_gives_the_riskier_reading_and_says_so(sp500, fall):
     prices = ending_in(sp500[:"2017-10-02"], fall, name="Close")
     found = regimes.detect(prices)
-    assert (found.current.state, found.current.open_jumps) == (2, ("2017-10-02",))
+    assert (found.current.state, found.current.open_jump) == (2, "2017-10-02")
     assert "if the jump is real" in confidence(found)
     assert "2017-10-02 as a real move" in explanation(found)
     with pytest.raises(regimes.ChoiceNeeded, match="2017-10-02=keep"):
         held(prices)
     assert held(prices, splits="keep").max_drawdown >= fall - 0.01
     kept, adjusted = (regimes.detect(prices, splits=s).current for s in ("keep", "adjust"))
-    assert (kept.state, kept.open_jumps, adjusted.state) == (2, (), 0)
+    assert (kept.state, kept.open_jump, adjusted.state) == (2, None, 0)
 
 
 def test_a_fall_and_its_rebound_count_and_a_bad_tick_does_not():
