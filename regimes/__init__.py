@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "ChoiceNeeded": "errors",
+    "FitWarning": "errors",
     "Notice": "errors",
     "Prices": "data.history",
     "read_table": "data.tables",

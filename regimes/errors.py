@@ -31,6 +31,10 @@ class ChoiceNeeded(InputError):
         return self.remedy(self.option)
 
 
+class FitWarning(UserWarning):
+    """An estimator left part of its input out, or could not fit it soundly."""
+
+
 @dataclass(frozen=True)
 class Notice:
     """Something that the user should know about a result. `dates` are ISO 8601."""

@@ -3,7 +3,7 @@
 Each line builds on those below it:
 
     estimators           scikit-learn's interface
-    families             the models on offer, by name
+    families, screening  the models on offer, by name; outliers and repeated features
     em, jump             the searches that fit them
     markov, categorical  hidden Markov models with known parameters
     emissions            the density of a row in each state

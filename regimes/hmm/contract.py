@@ -124,7 +124,7 @@ class Fit(Generic[Model_co]):
         return int((np.abs(self.objectives - self.trace[-1]) <= 1.0).sum())
 
 
-class Search(Protocol):
+class Search(Protocol[Model_co]):
     """How a family is fitted."""
 
     def fit(
@@ -133,7 +133,7 @@ class Search(Protocol):
         recipe: Recipe,
         edges: Integers | None = None,
         warm: Sequence[Any] = (),
-    ) -> Fit[Model]:
+    ) -> Fit[Model_co]:
         """The best of the random starts and the `warm` ones, which are models of this family."""
 
     def is_compiled(self) -> bool:

@@ -6,7 +6,7 @@ A search is imported on first use, so that names and labels can be read without 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from regimes.hmm.contract import Search
+from regimes.hmm.contract import Model, Search
 
 
 @dataclass(frozen=True)
@@ -15,26 +15,26 @@ class Family:
 
     label: str
     summary: str
-    search: Callable[[], Search]
+    search: Callable[[], Search[Model]]
     confidence: str = "probability"  # what a state's share of a row may be called
     options: tuple[str, ...] = ()  # the fields of `Recipe` that users tune for this family alone
 
 
-def _gaussian() -> Search:
+def _gaussian() -> Search[Model]:
     from regimes.hmm.em.search import EMSearch
     from regimes.hmm.emissions.gaussian import Gaussian
 
     return EMSearch(Gaussian)
 
 
-def _student_t() -> Search:
+def _student_t() -> Search[Model]:
     from regimes.hmm.em.search import EMSearch
     from regimes.hmm.emissions.student_t import StudentT
 
     return EMSearch(StudentT)
 
 
-def _jump() -> Search:
+def _jump() -> Search[Model]:
     from regimes.hmm.jump.search import JumpSearch
 
     return JumpSearch()

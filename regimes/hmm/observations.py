@@ -39,8 +39,9 @@ def sequence_edges(n_rows: int, lengths: ArrayLike | None = None) -> Integers:
     """The first row of each sequence, then the number of rows."""
     if lengths is None:
         return np.array([0, n_rows], dtype=np.int64)
-    sizes = np.asarray(lengths)
-    if sizes.ndim != 1 or (sizes < 1).any() or (sizes % 1).any() or sizes.sum() != n_rows:
+    sizes = np.asarray(np.asarray(lengths).tolist())  # so that numbers held as objects count
+    whole = sizes.ndim == 1 and sizes.dtype.kind in "iuf" and (sizes % 1 == 0).all()
+    if not whole or (sizes < 1).any() or sizes.sum() != n_rows:
         raise InputError(f"lengths must be positive whole numbers that add up to {n_rows} rows.")
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 

@@ -61,6 +61,11 @@ class Gaussian:
         """The same emissions, in which state k is what was state `order[k]`."""
         return type(self)(*(getattr(self, field.name)[order] for field in fields(self)))
 
+    def of_features(self, features: Integers) -> Self:
+        """The emissions of these features alone."""
+        covariances = self.covariances.take(features, axis=1).take(features, axis=2)
+        return replace(self, means=self.means.take(features, axis=1), covariances=covariances)
+
     def rescaled(self, shift: Floats, scale: Floats) -> Self:
         """The same emissions for the features `shift + scale * x`."""
         covariances = self.covariances * np.outer(scale, scale)

@@ -11,6 +11,7 @@ from regimes.hmm.contract import Recipe
 from regimes.hmm.estimators.base import StateEstimator, seed_of
 from regimes.hmm.jump.model import Jump
 from regimes.hmm.jump.search import MAX_STEPS, JumpSearch
+from regimes.hmm.screening.fitting import fit_screened
 
 
 class JumpModel(StateEstimator):
@@ -35,9 +36,11 @@ class JumpModel(StateEstimator):
         self.n_init = n_init
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, lengths: ArrayLike | None = None
+    ) -> Self:
         """Fit the model. States are numbered by their centre on the first feature."""
-        columns, edges = self._rows(X, lengths, fitting=True)
+        columns, edges = self._training_rows(X, y, lengths)
         recipe = Recipe(
             n_states=int(self.n_components),
             jump_penalty=self.jump_penalty,
@@ -45,17 +48,26 @@ class JumpModel(StateEstimator):
             max_steps=self.n_iter,
             seed=seed_of(self.random_state),
         )
-        fit = JumpSearch().fit(columns, recipe, edges)
-        model = fit.model.reordered(np.argsort(fit.model.means[:, 0]))
-        self.means_, self.scale_, self.transmat_ = model.means, model.scale, model.transitions
-        self.labels_, self.objective_ = model.best_path(columns, edges)[0], float(fit.trace[-1])
-        self._record(fit)
+        screened = fit_screened(JumpSearch(), columns, recipe, edges)
+        fit, repeats = screened.fit, screened.repeats
+        model = fit.model.reordered(np.argsort(repeats.all_means(fit.model.means)[:, 0]))
+        self.means_, self.transmat_ = repeats.all_means(model.means), model.transitions
+        self.scale_ = np.empty(len(columns))
+        self.scale_[repeats.kept] = model.scale
+        self.scale_[repeats.repeated] = np.nanstd(columns[repeats.repeated], axis=1)
+        self.labels_ = model.best_path(columns[repeats.kept], edges)[0]
+        self.objective_ = float(fit.trace[-1])
+        self._record(screened)
         return self
 
     def _model(self) -> Jump:
         check_is_fitted(self, "means_")
-        return Jump(as_floats(self.means_), self.scale_, self.jump_penalty, self.transmat_)
+        kept = self._kept(len(self.scale_))
+        means = as_floats(as_floats(self.means_)[:, kept])
+        return Jump(means, self.scale_[kept], self.jump_penalty, self.transmat_)
 
-    def score(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:
+    def score(
+        self, X: ArrayLike, y: ArrayLike | None = None, lengths: ArrayLike | None = None
+    ) -> float:
         """Minus the objective on X, so that higher is better. It is not a likelihood."""
-        return self.decode(X, lengths)[0]
+        return self._model().best_path(*self._rows(X, lengths, y))[1]

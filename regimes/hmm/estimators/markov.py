@@ -1,6 +1,7 @@
 """Hidden Markov models as estimators."""
 
 import math
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from regimes.hmm.estimators.base import StateEstimator, seed_of
 from regimes.hmm.inference.paths import stationary
 from regimes.hmm.markov import HiddenMarkov
 from regimes.hmm.observations import check_shape
+from regimes.hmm.screening.fitting import fit_screened
 
 
 class GaussianHMM(StateEstimator):
@@ -52,9 +54,11 @@ class GaussianHMM(StateEstimator):
         self.training = training
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Self:
-        """Fit the model. `stop_reason_` says why it stopped."""
-        columns, edges = self._rows(X, lengths, fitting=True)
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, lengths: ArrayLike | None = None
+    ) -> Self:
+        """`stop_reason_` says why the fit stopped, and a `FitWarning` what it left out."""
+        columns, edges = self._training_rows(X, y, lengths)
         if self.training not in ("soft", "hard"):
             raise InputError('training must be "soft" or "hard".')
         recipe = Recipe(
@@ -66,16 +70,27 @@ class GaussianHMM(StateEstimator):
             tolerance=self.tol,
             seed=seed_of(self.random_state),
         )
-        fit = EMSearch(self._emissions).fit(columns, recipe, edges)
-        widths = np.log(np.diagonal(fit.model.emissions.covariances, axis1=1, axis2=2)).sum(axis=1)
-        model = fit.model.reordered(np.lexsort((fit.model.means[:, 0], widths)))
+        screened = fit_screened(EMSearch(self._emissions), columns, recipe, edges)
+        fit, repeats = screened.fit, screened.repeats
+        emissions = fit.model.emissions
+        widths = np.log(np.diagonal(emissions.covariances, axis1=1, axis2=2)).sum(axis=1)
+        model = fit.model.reordered(np.lexsort((emissions.means[:, 0], widths)))
+        means = repeats.all_means(model.means)
+        covariances = repeats.all_covariances(model.emissions.covariances)
+        if self.covariance_type == "diag":
+            covariances *= np.eye(len(columns))
         self.startprob_, self.transmat_ = model.start, model.transitions
-        self._set_emissions(model.emissions)
+        self._set_emissions(replace(model.emissions, means=means, covariances=covariances))
         self.variance_floored_ = fit.floored
-        self._record(fit)
+        self._record(screened)
         return self
 
     def _model(self) -> HiddenMarkov:
+        model = self._whole_model()
+        kept = self._kept(model.means.shape[1])
+        return replace(model, emissions=model.emissions.of_features(kept))
+
+    def _whole_model(self) -> HiddenMarkov:
         """The model that the attributes describe, which the user may have set."""
         check_is_fitted(self, ["startprob_", "transmat_", "means_", "covars_"])
         start, transitions = as_floats(self.startprob_), as_floats(self.transmat_)
@@ -104,9 +119,11 @@ class GaussianHMM(StateEstimator):
             raise InputError(f"The parameters do not describe {n} states of {d} features.")
         return Gaussian(means, covariances)
 
-    def score(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:
+    def score(
+        self, X: ArrayLike, y: ArrayLike | None = None, lengths: ArrayLike | None = None
+    ) -> float:
         """The log-likelihood of X."""
-        return self._model().filter(*self._rows(X, lengths)).log_likelihood
+        return self._model().filter(*self._rows(X, lengths, y)).log_likelihood
 
     def score_samples(self, X: ArrayLike, lengths: ArrayLike | None = None) -> tuple[float, Floats]:
         """`score` and `predict_proba` in one pass."""
@@ -116,17 +133,17 @@ class GaussianHMM(StateEstimator):
     def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[Floats, Integers]:
         """Random rows and their states."""
         seed = seed_of(self.random_state if random_state is None else random_state)
-        return self._model().sample(n_samples, np.random.default_rng(seed))
+        return self._whole_model().sample(n_samples, np.random.default_rng(seed))
 
     def aic(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:
         """Akaike's information criterion; lower is better."""
         size = self._model().free_parameters(self.covariance_type)
-        return 2.0 * size - 2.0 * self.score(X, lengths)
+        return 2.0 * size - 2.0 * self.score(X, lengths=lengths)
 
     def bic(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:
         """The Bayesian information criterion; lower is better."""
         size = self._model().free_parameters(self.covariance_type)
-        return size * math.log(np.shape(X)[0]) - 2.0 * self.score(X, lengths)
+        return size * math.log(np.shape(X)[0]) - 2.0 * self.score(X, lengths=lengths)
 
     def get_stationary_distribution(self) -> Floats:
         """The long-run share of each state."""

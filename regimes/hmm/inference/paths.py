@@ -9,19 +9,34 @@ from regimes.hmm.compiler.kernels import as_floats, kernel
 from regimes.hmm.inference.recursions import log_lattice, trace_back
 from regimes.hmm.observations import sequence_edges
 
+_PLUNGE = -1e6
+
+
+def without_plunges(densities: Floats) -> tuple[Floats, float]:
+    """Densities in which no row is hopeless for every state, and the total taken out of them.
+
+    Once a wild value has added -1e20 to every path, rounding hides all that later rows say.
+    """
+    if not densities.min(initial=0.0) < _PLUNGE:
+        return densities, 0.0
+    best = densities.max(axis=0)
+    plunges = np.where(np.isfinite(best) & (best < _PLUNGE), best, 0.0)
+    return densities - plunges, float(plunges.sum())
+
 
 def viterbi(
     log_start: Floats, log_transitions: Floats, densities: Floats, edges: Integers | None = None
 ) -> tuple[Integers, float]:
     """The best path and its log weight. Minus infinity forbids a start, a move or an emission."""
     edges = sequence_edges(densities.shape[1]) if edges is None else edges
+    densities, removed = without_plunges(densities)
     log_transitions, densities = as_floats(log_transitions), as_floats(densities)
     arriving, path = np.empty_like(densities), np.empty(densities.shape[1], np.int64)
     log_lattice(as_floats(log_start), log_transitions, densities, edges, True, arriving)
     weight = trace_back(log_transitions, densities, edges, arriving, path)
     if not weight > -np.inf:
         raise InputError("No path of states can explain these rows. Check the model's parameters.")
-    return path, weight
+    return path, weight + removed
 
 
 @kernel

@@ -13,7 +13,7 @@ import numpy as np
 from regimes.arrays import Floats, Integers
 from regimes.hmm.compiler.kernels import as_floats, kernel
 from regimes.hmm.contract import Filtered, Smoothed
-from regimes.hmm.inference.paths import viterbi
+from regimes.hmm.inference.paths import viterbi, without_plunges
 from regimes.hmm.inference.probabilities import softmax, weights_through, weights_to
 from regimes.hmm.observations import sequence_edges
 
@@ -56,19 +56,23 @@ class Jump:
         fill_closeness(as_floats(columns / self.scale[:, None]), self.means / self.scale, closeness)
         return np.zeros(n), switch_weights(n, self.penalty), closeness
 
+    def _relative_weights(self, columns: Floats) -> tuple[Floats, Floats, Floats]:
+        start, moves, closeness = self._weights(columns)
+        return start, moves, without_plunges(closeness)[0]
+
     def filter(self, columns: Floats, edges: Integers | None = None) -> Filtered:
         edges = sequence_edges(columns.shape[1]) if edges is None else edges
-        weights = weights_to(*self._weights(columns), edges, best_only=True)
+        weights = weights_to(*self._relative_weights(columns), edges, best_only=True)
         return Filtered(self._shares(weights), math.nan)
 
     def smooth(self, columns: Floats, edges: Integers | None = None) -> Smoothed:
         edges = sequence_edges(columns.shape[1]) if edges is None else edges
-        weights = weights_through(*self._weights(columns), edges, best_only=True)
+        weights = weights_through(*self._relative_weights(columns), edges, best_only=True)
         return Smoothed(self._shares(weights), math.nan)
 
     def filter_next(self, columns: Floats, candidates: Floats) -> Floats:
         edges = sequence_edges(columns.shape[1])
-        last = weights_to(*self._weights(columns), edges, best_only=True)[:, -1:]
+        last = weights_to(*self._relative_weights(columns), edges, best_only=True)[:, -1:]
         _, moves, closeness = self._weights(candidates)
         return self._shares((last + moves).max(axis=0)[:, None] + closeness)
 

@@ -1,0 +1,1 @@
+"""Finding the values and columns on which maximum likelihood breaks down."""
