@@ -10,8 +10,8 @@ import pandas as pd
 from hmmlearn.hmm import GaussianHMM
 
 import regimes
+from regimes.market.fit.study import hindsight_study
 from regimes.market.settings import Settings
-from regimes.market.study import hindsight_study
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from markets import as_csv, as_prices, simulate

@@ -10,7 +10,7 @@ import numpy as np
 import regimes
 from inputs import as_csv, as_prices, best_of_ten, feature_matrix, histories, one_start, simulate
 from measure import REGIMES, Timing, header, main, row, timed, timed_process
-from regimes.market.stability import stability
+from regimes.market.validation.stability import stability
 
 ONE_FIT = """
 import sys, numpy as np, pandas as pd

@@ -8,8 +8,8 @@ import regimes
 from inputs import as_prices, histories, simulate
 from measure import main
 from regimes.data.samples import STOCKS
-from regimes.market.backtesting import Backtest
-from regimes.market.track_record import qlike
+from regimes.market.trading.backtest import Backtest
+from regimes.market.validation.track_record import qlike
 
 SCORED_FROM = {
     "sp500": "1990-01-01",

@@ -4,9 +4,32 @@ Names load on first use, so that each command imports only the libraries that it
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+if TYPE_CHECKING:
+    from regimes.api.backtesting import backtest as backtest
+    from regimes.api.checking import check as check
+    from regimes.api.comparing import compare_models as compare_models
+    from regimes.api.detecting import detect as detect
+    from regimes.api.scanning import scan as scan
+    from regimes.data.history import Prices as Prices
+    from regimes.data.prices import read_prices as read_prices
+    from regimes.data.samples import sample_prices as sample_prices
+    from regimes.data.tables import read_table as read_table
+    from regimes.data.yahoo import fetch_prices as fetch_prices
+    from regimes.errors import ChoiceNeeded as ChoiceNeeded
+    from regimes.errors import InputError as InputError
+    from regimes.errors import Notice as Notice
+    from regimes.hmm.estimators import GaussianHMM as GaussianHMM
+    from regimes.hmm.estimators import JumpModel as JumpModel
+    from regimes.hmm.estimators import StudentHMM as StudentHMM
+    from regimes.learn.projection import project as project
+    from regimes.learn.tables import compare_classifiers as compare_classifiers
+    from regimes.learn.tables import compare_regressors as compare_regressors
+    from regimes.learn.text.classifiers import compare_text_classifiers as compare_text_classifiers
+    from regimes.learn.text.segmenter import Segmenter as Segmenter
+
+__version__ = "0.2.0"
 _HOMES = {
     "InputError": "errors",
     "ChoiceNeeded": "errors",
@@ -20,25 +43,29 @@ _HOMES = {
     "GaussianHMM": "hmm.estimators",
     "StudentHMM": "hmm.estimators",
     "JumpModel": "hmm.estimators",
-    "detect": "market.detection",
-    "backtest": "market.backtesting",
+    "detect": "api.detecting",
+    "backtest": "api.backtesting",
     "project": "learn.projection",
     "compare_classifiers": "learn.tables",
     "compare_regressors": "learn.tables",
     "compare_text_classifiers": "learn.text.classifiers",
     "Segmenter": "learn.text.segmenter",
-    "check": "market.reality",
-    "compare_models": "market.selection",
-    "scan": "market.watchlist",
+    "check": "api.checking",
+    "compare_models": "api.comparing",
+    "scan": "api.scanning",
 }
-__all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'regimes' has no attribute {name!r}")
     return getattr(import_module(f"regimes.{_HOMES[name]}"), name)
 
 
+if not TYPE_CHECKING:  # or a type checker would accept any name at all
+    __all__ = list(_HOMES)
+    __getattr__ = _load
+
+
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)

@@ -5,9 +5,9 @@ import numpy as np
 from regimes.charts.style import AMBER, BLUE, GREEN, GREY, PURPLE, Figure, date_labels, figure
 from regimes.charts.thinning import outline_rows
 from regimes.charts.traces import dots, line
-from regimes.market.backtesting import Backtest
-from regimes.market.ledger import drawdown_of
-from regimes.market.strategies import STRATEGIES
+from regimes.market.trading.backtest import Backtest
+from regimes.market.trading.ledger import drawdown_of
+from regimes.market.trading.strategies import STRATEGIES
 
 _COLOURS = dict(zip(STRATEGIES, (BLUE, GREY, AMBER, GREEN), strict=True))
 

@@ -21,8 +21,8 @@ from regimes.charts.style import (
 from regimes.charts.thinning import outline_rows, prevailing_labels, rows_to_draw
 from regimes.data.history import Prices
 from regimes.errors import Notice
-from regimes.market.labelling import Labelling, runs_of
-from regimes.market.study import Study
+from regimes.market.fit.labelling import Labelling, runs_of
+from regimes.market.fit.study import Study
 
 _STRIP_POINTS = 1300  # five years of days
 _MOST_MARKS = 100  # for each notice
@@ -55,7 +55,7 @@ def history_chart(
     # The strips are filled areas, which browsers paint slowly, so each point sums up a stretch.
     stops = np.unique(np.linspace(1, len(dates), _STRIP_POINTS).round().astype(np.int64))
     firsts, ends = np.append(0, stops[:-1]), date_labels(dates[stops - 1])
-    shares = np.add.reduceat(labelling.probabilities[:, labelled] * present, firsts, axis=1)
+    shares = np.add.reduceat(labelling.labelled_by[:, labelled] * present, firsts, axis=1)
     volume = np.fmax.reduceat(study.prices.frame["volume"].to_numpy()[first:], firsts)
     has_volume = bool(np.isfinite(volume).any())
 

@@ -5,12 +5,13 @@ import numpy as np
 from regimes.charts.style import BLUE, GREY, RED, Figure, Trace, faded, figure, state_colours
 from regimes.charts.traces import dots, ellipses, line, state_strips
 from regimes.hmm.contract import Fit, Model
-from regimes.market.detection import Detection
-from regimes.market.diagnostics import LAGS, Residuals, Shapes, episode_survival
-from regimes.market.reality import RealityCheck
-from regimes.market.settings import MODELS
-from regimes.market.stability import Stability
-from regimes.market.states import States
+from regimes.market.fit.detection import Detection
+from regimes.market.fit.regime_model import RegimeModel
+from regimes.market.settings import FEATURE_SETS, MODELS, Settings
+from regimes.market.validation.diagnostics import LAGS, Residuals, Shapes, episode_survival
+from regimes.market.validation.reality import RealityCheck
+from regimes.market.validation.selection import Comparison
+from regimes.market.validation.stability import Stability
 from regimes.words.figures import percent
 from regimes.words.model import feature_labels
 
@@ -18,7 +19,7 @@ _MOST_DOTS = 4000
 _STRIP_CELLS = 1500
 
 
-def transition_chart(states: States) -> Figure:
+def transition_chart(states: RegimeModel) -> Figure:
     """Rows are "from" and columns "to". Shades are by square root, so rare moves show."""
     matrix = states.model.transitions
     names = [name.replace(" ", "<br>", 1) for name in states.names]
@@ -60,6 +61,35 @@ def reality_chart(result: RealityCheck) -> Figure:
         190,
         xaxis={"title": title, "tickformat": ".1%", "showgrid": True},
         yaxis={"visible": False, "range": [-1.4, 1.4]},
+    )
+
+
+def ranking_chart(comparison: Comparison, in_use: Settings) -> Figure:
+    """Each model's held-out score, a row for each kind, with the one in use ringed."""
+    table = comparison.table
+    kinds = table["model"].map(MODELS) + " · " + table["features"].map(FEATURE_SETS).str.lower()
+    traces = [
+        dots(table["score"][own], kinds[own], faded(colour, 0.85), 17, name=name)
+        | {
+            "mode": "markers+text",
+            "text": table["states"][own].astype(str),
+            "textfont": {"color": "white", "size": 11},
+            "hovertemplate": "%{text} regimes: %{x:.3f}<extra></extra>",
+        }
+        for own, colour, name in (
+            (~table["ties"], GREY, "Behind"),
+            (table["ties"], BLUE, "Ties with the best"),
+        )
+    ]
+    used = comparison.rows_of(in_use)
+    ring = {"size": 26, "symbol": "circle-open", "color": RED, "line": {"width": 2.5}}
+    traces.append(dots(table["score"][used], kinds[used], RED, name="In use") | {"marker": ring})
+    order = kinds.drop_duplicates().tolist()[::-1]
+    return figure(
+        traces,
+        100 + 28 * len(order),
+        xaxis={"title": "Held-out score; each dot gives its number of regimes", "showgrid": True},
+        yaxis={"categoryorder": "array", "categoryarray": order, "automargin": True},
     )
 
 

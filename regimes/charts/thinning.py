@@ -3,7 +3,7 @@
 import numpy as np
 
 from regimes.arrays import Floats, Integers
-from regimes.market.labelling import runs_of
+from regimes.market.fit.labelling import runs_of
 
 MOST_POINTS = 10_000
 _BUCKETS = 1500

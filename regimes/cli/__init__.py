@@ -21,7 +21,8 @@ def main(arguments: list[str] | None = None) -> int:
 
     from regimes.cli import commands
     from regimes.cli.options import parse
-    from regimes.cli.output import explain, tell
+    from regimes.cli.output import tell
+    from regimes.words.command import explain
 
     try:
         options = parse(arguments)

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import regimes
-from regimes.cli import records
+from regimes.api.records import of_prices
+from regimes.api.results import Presented, paragraphs
 from regimes.cli.options import READING, given
 from regimes.cli.output import (
     check_targets,
-    explain,
     progress_line,
     show,
     show_json,
@@ -25,8 +25,8 @@ from regimes.data.samples import sample_prices
 from regimes.data.yahoo import fetch_prices
 from regimes.errors import InputError
 from regimes.market.settings import Settings
-from regimes.words.command import flag
-from regimes.words.data import what_was_read
+from regimes.words.command import explain, flag
+from regimes.words.data import introduction
 
 _SOURCE = ("source", "ticker", "sample", "symbol", *READING)
 
@@ -36,16 +36,14 @@ def inspect(options: Namespace) -> None:
     prices = _prices(options).answered(options.splits).between(options.start, options.end)
     tell_notices(prices.notices)
     if options.json:
-        show_json(records.of_prices(prices, prices.notices))
+        show_json(of_prices(prices, prices.notices))
     else:
-        show(_opening(prices), prices.frame.tail().reset_index())
+        show(paragraphs(introduction(prices), prices.frame.tail().reset_index()))
 
 
 def fit(options: Namespace) -> None:
     """Regimes in hindsight."""
     prices, settings = _prices(options), _fields(options, Settings)
-    from regimes.words import regimes as words  # after reading, so that a bad file fails at once
-
     detection = regimes.detect(prices, **settings)
     if options.out:
         write_whole(options.out, to_csv_bytes(detection.table))
@@ -56,35 +54,22 @@ def fit(options: Namespace) -> None:
             checked = regimes.check(prices, progress=progress, **settings)
         write_whole(options.report, symbol_brief(detection, checked, given(options, *_SOURCE)))
     tell_notices(detection.notices)
-    if options.json:
-        show_json(records.of_detection(detection))
-        return
-    show(
-        f"{_opening(detection.study.prices)}\n{words.model_line(detection.study.settings)}",
-        f"{words.reading_title(detection)}: {detection.current.name}, {words.confidence(detection)}"
-        f"\n{words.explanation(detection)}",
-        words.regime_rows(detection),
-        "The table uses hindsight. For what was known at the time, run: regimes backtest",
-    )
+    _present(detection, options)
 
 
 def backtest(options: Namespace) -> None:
     """Regimes as known at the time, and what acting on them gave."""
-    from regimes.market.strategies import Trading
-    from regimes.market.walk_forward import Schedule
-    from regimes.words.backtest import strategy_rows, terms
+    from regimes.market.fit.walk_forward import Schedule
+    from regimes.market.trading.strategies import Trading
 
     chosen = _fields(options, Settings, Schedule, Trading)
     with progress_line("Refitting on past rows only") as progress:
         result = regimes.backtest(_prices(options), progress=progress, **chosen)
-    verdict = result.verdict  # first: it refuses while a possible split is unsettled
+    result.require_answers()  # before anything is written
     if options.out:
         write_whole(options.out, to_csv_bytes(result.table))
     tell_notices(result.walked.notices)
-    if options.json:
-        show_json(records.of_backtest(result))
-    else:
-        show(_opening(result.walked.study.prices), terms(result), strategy_rows(result), verdict)
+    _present(result, options)
 
 
 def check(options: Namespace) -> None:
@@ -93,10 +78,25 @@ def check(options: Namespace) -> None:
     with progress_line("Refitting on shuffled histories") as progress:
         result = regimes.check(_prices(options), progress=progress, **chosen)
     tell_notices(result.study.notices)
+    _present(result, options)
+
+
+def model(options: Namespace) -> None:
+    """The ranking of models, and the workings of the chosen one."""
+    from regimes.api.comparing import ComparisonResult, workings_record, workings_summary
+    from regimes.market.validation.selection import rank_models
+
+    prices, chosen = _prices(options), _fields(options, Settings)
+    found = regimes.detect(prices, **chosen)
+    with progress_line("Comparing models on held-out data") as progress:
+        ranking = ComparisonResult.of(rank_models(prices, found.study.settings, progress=progress))
+    tell_notices(found.notices)
     if options.json:
-        show_json(records.of_check(result))
+        show_json(ranking.to_dict() | workings_record(found))
     else:
-        show(_opening(result.study.prices), result.verdict, result.beyond_volatility)
+        show(
+            paragraphs(introduction(found.study.prices), ranking.summary(), workings_summary(found))
+        )
 
 
 def scan(options: Namespace) -> None:
@@ -115,7 +115,7 @@ def scan(options: Namespace) -> None:
     reasons = [f"{one.symbol}: {explain(one.error)}" for one in watchlist.failures]
     if not watchlist.results:
         if options.json:
-            show_json(records.of_watchlist(watchlist))
+            show_json(watchlist.to_dict())
         raise InputError("\n".join(["No symbol could be read.", *reasons]))
     if options.out:
         write_whole(options.out, to_csv_bytes(watchlist.table))
@@ -126,9 +126,9 @@ def scan(options: Namespace) -> None:
     for reason in reasons:
         tell(f"Failed: {reason}")
     if options.json:
-        show_json(records.of_watchlist(watchlist))
+        show_json(watchlist.to_dict())
     else:
-        show(headline(watchlist), printed_symbol_rows(watchlist))
+        show(paragraphs(headline(watchlist), printed_symbol_rows(watchlist)))
 
 
 def _fields(options: Namespace, *kinds: Any) -> dict[str, Any]:
@@ -139,8 +139,11 @@ def _targets(options: Namespace) -> list[Path]:
     return list(given(options, "out", "report").values())
 
 
-def _opening(prices: Prices) -> str:
-    return f"{prices.origin.title}\n{what_was_read(prices)}"
+def _present(result: Presented, options: Namespace) -> None:
+    if options.json:
+        show_json(result.to_dict())
+    else:
+        show(result.summary())
 
 
 def _prices(options: Namespace) -> Prices:

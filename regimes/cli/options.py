@@ -26,6 +26,7 @@ _COMMANDS = {
     "fit": "regimes in hindsight, and the latest reading",
     "backtest": "regimes as known at the time, and what acting on them gave",
     "check": "are these regimes more than a shuffled history shows?",
+    "model": "which model suits these prices, and how stable the chosen one is",
     "scan": "one row per symbol, from files, folders or tickers",
 }
 Add = Callable[..., object]

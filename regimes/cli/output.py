@@ -1,7 +1,6 @@
 """Where results go: stdout, stderr and files."""
 
 import json
-import math
 import re
 import secrets
 import shutil
@@ -9,13 +8,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
-import pandas as pd
-
-from regimes.errors import ChoiceNeeded, InputError, Notice
+from regimes.api.records import Record, finite
+from regimes.errors import InputError, Notice
 from regimes.threads import Progress
-from regimes.words.command import flag
 
 # A file's text must not move the cursor or recolour the terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -42,28 +39,14 @@ def tell_notices(notices: Iterable[Notice]) -> None:
         tell(f"Notice: {notice.message}{remedy}")
 
 
-def explain(error: InputError) -> str:
-    """The message, naming a flag where one would settle it."""
-    return error.remedy(flag(error.option)) if isinstance(error, ChoiceNeeded) else str(error)
+def show(text: str) -> None:
+    """On stdout."""
+    _print(text, sys.stdout)
 
 
-def show(*blocks: str | pd.DataFrame) -> None:
-    """Paragraphs and tables on stdout."""
-    texts = (b if isinstance(b, str) else b.to_string(index=False) for b in blocks)
-    _print("\n\n".join(texts), sys.stdout)
-
-
-def show_json(result: dict[str, Any]) -> None:
+def show_json(result: Record) -> None:
     """One object on stdout, with null for what is not a finite number."""
-    print(json.dumps(_finite(result), indent=2, allow_nan=False))
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    print(json.dumps(finite(result), indent=2, allow_nan=False))
 
 
 @contextmanager

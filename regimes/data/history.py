@@ -41,7 +41,7 @@ class Origin:
         return self.symbol if self.symbols and self.symbol else self.name
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Prices:
     """One row per distinct date with a positive price, oldest first.
 
@@ -54,6 +54,10 @@ class Prices:
     reading_notices: tuple[Notice, ...] = ()
     evidence: Evidence = field(default_factory=Evidence)
     answers: Answers = field(default_factory=Answers)
+
+    def __repr__(self) -> str:
+        first, last = self.spacing.iso(self.frame.index[[0, -1]])
+        return f"<Prices: {self.origin.title}, {len(self.frame):,} rows from {first} to {last}>"
 
     @cached_property
     def digest(self) -> str:
@@ -81,13 +85,15 @@ class Prices:
     def answered(self, splits: Splits) -> "Prices":
         """With what the user says about its jumps, as in the `splits` option."""
         answers = Answers.parse(splits)
+        if splits is None or answers == self.answers:
+            return self
         for date, _ in answers.by_date:
             if self.frame.loc[date:date].empty:
                 raise InputError(
                     f"splits names {date}, but {self.origin.title} has no price then. For a split, "
                     "give the first date at the new price."
                 )
-        return self if splits is None or answers == self.answers else replace(self, answers=answers)
+        return replace(self, answers=answers)
 
     def between(self, start: Day = None, end: Day = None) -> "Prices":
         """The rows from one date to another, both inclusive."""

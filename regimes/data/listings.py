@@ -3,19 +3,23 @@
 import codecs
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from io import IOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import pandas as pd
+
+from regimes.data.documents import Tabular
 from regimes.data.history import Prices
 from regimes.data.prices import read_all_prices
 from regimes.data.samples import STOCKS, sample_prices
-from regimes.data.sources import Upload
 from regimes.data.yahoo import fetch_many
 from regimes.errors import InputError
 
-File = str | os.PathLike[str] | Upload
+Source: TypeAlias = Tabular | Prices
+Sources: TypeAlias = Source | Iterable[Source] | Mapping[str, Source] | None
 _OWN_OUTPUTS = (b"symbol,date,state,regime,", b"<!doctype html>")
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|xls[xmb]?|ods|parquet|gz|zip))+$", re.IGNORECASE)
 
@@ -35,16 +39,16 @@ def split_tickers(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[^\s,;，；、\"']+", text.upper())))
 
 
-def files_in(sources: Iterable[File], outputs: Collection[Path] = ()) -> list[File]:
+def files_in(sources: Iterable[Source], outputs: Collection[Path] = ()) -> list[Source]:
     """The sources, with each folder replaced by the files beneath it that are not hidden.
 
     `outputs` are about to be written. Left by an earlier run, they are no input; but one that
     holds prices must not be overwritten.
     """
-    files: list[File] = []
+    files: list[Source] = []
     written = {path.resolve() for path in outputs}
     for source in sources:
-        if isinstance(source, Upload) or not (folder := Path(source)).is_dir():
+        if not isinstance(source, str | os.PathLike) or not (folder := Path(source)).is_dir():
             files.append(source)
             continue
         found = [
@@ -63,10 +67,59 @@ def files_in(sources: Iterable[File], outputs: Collection[Path] = ()) -> list[Fi
     return files
 
 
-def listings(
-    files: list[File], tickers: list[str], readings: Iterable[dict[str, Any]]
+def histories(
+    sources: Sources,
+    tickers: Iterable[str] | str | None,
+    reading: dict[str, Any] | list[dict[str, Any]] | None,
 ) -> Iterator[Listing]:
-    """Each symbol of each file, then each ticker. `readings` has `read_prices` options by file."""
+    """Each symbol of each source, then each ticker; with neither given, the bundled stocks.
+
+    `reading` holds options of `read_prices`, for all sources or as a list with those of each.
+    """
+    files = _named(sources)
+    symbols = split_tickers(
+        tickers if isinstance(tickers, str) else " ".join(() if tickers is None else tickers)
+    )
+    readings = reading if isinstance(reading, list) else [reading or {}] * len(files)
+    if reading and not files:
+        raise InputError("Options such as symbol apply to files. Give a file, or leave them out.")
+    if len(readings) != len(files):
+        raise InputError(
+            f"The reading list has options for {len(readings):,} of {len(files):,} files. "
+            "Give a dict for each file, or one dict for all."
+        )
+    if sources is None and tickers is None:
+        return _sample_listings()
+    if not files and not symbols:
+        raise InputError("The list is empty. Give at least one file or ticker.")
+    return _listings(files, symbols, readings)
+
+
+def _named(sources: Sources) -> list[tuple[str, Source]]:
+    if isinstance(sources, Mapping):
+        return [(str(name), source) for name, source in sources.items()]
+    alone = isinstance(sources, str | pd.DataFrame | pd.Series | IOBase) or not isinstance(
+        sources, Iterable
+    )
+    given: Any = () if sources is None else [sources] if alone else sources
+    return [(_name_of(source), source) for source in files_in(given)]
+
+
+def _name_of(source: Source) -> str:
+    if isinstance(source, Prices):
+        return source.origin.title
+    if isinstance(source, str | os.PathLike):
+        return Path(source).name
+    return (
+        "table"
+        if isinstance(source, pd.DataFrame)
+        else str(getattr(source, "name", None) or "prices")
+    )
+
+
+def _listings(
+    files: list[tuple[str, Source]], tickers: list[str], readings: Iterable[dict[str, Any]]
+) -> Iterator[Listing]:
     total, taken = len(files) + len(tickers), set[str]()
 
     def distinct(wanted: str, origin: str) -> str:
@@ -76,9 +129,9 @@ def listings(
         taken.add(name)
         return name
 
-    for position, (file, reading) in enumerate(zip(files, readings, strict=True)):
-        name = file.name if isinstance(file, Upload) else Path(file).name
-        for count, (own, prices) in enumerate(read_all_prices(file, **reading), 1):
+    for position, ((name, file), reading) in enumerate(zip(files, readings, strict=True)):
+        found = [(None, file)] if isinstance(file, Prices) else read_all_prices(file, **reading)
+        for count, (own, prices) in enumerate(found, 1):
             symbols = 0 if isinstance(prices, InputError) else len(prices.origin.symbols)
             done = (position + count / max(symbols, count)) / total
             yield Listing(distinct(own or _EXTENSIONS.sub("", name), name), prices, position, done)
@@ -86,7 +139,6 @@ def listings(
         yield Listing(distinct(ticker, "Yahoo"), prices, position, (position + 1) / total)
 
 
-def sample_listings() -> Iterator[Listing]:
-    """The bundled stocks."""
+def _sample_listings() -> Iterator[Listing]:
     for position, symbol in enumerate(STOCKS):
         yield Listing(symbol, sample_prices(symbol), position, (position + 1) / len(STOCKS))

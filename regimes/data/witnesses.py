@@ -90,7 +90,8 @@ class Witnesses:
         """The ratio that the source gives for this row, if the price has not yet allowed for it."""
         ratio = math.nan if self.evidence.splits is None else float(self.evidence.splits[row])
         shows = ratio > 0 and abs(self.moves[row] + math.log(ratio)) < abs(self.moves[row]) / 2
-        return ratio if shows and abs(math.log(ratio)) > 4 * self.ordinary[row] else None
+        clear = shows and abs(math.log(ratio)) > 4 * self.ordinary[row]
+        return ratio if clear and not self.traded_through(row) else None
 
     @cached_property
     def stated_moves(self) -> Floats:

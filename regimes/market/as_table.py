@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from regimes.errors import InputError
-from regimes.market.detection import Detection
-from regimes.market.labelling import Labelling
-from regimes.market.walk_forward import WalkForward
+from regimes.market.fit.detection import Detection
+from regimes.market.fit.labelling import Labelling
+from regimes.market.fit.walk_forward import WalkForward
 
 HORIZON = 20
 DATE = "Date"

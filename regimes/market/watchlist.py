@@ -1,25 +1,23 @@
 """The latest reading of many symbols."""
 
 import hashlib
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from regimes.arrays import Floats, Integers
+from regimes.data.answers import Answers, Splits
 from regimes.data.history import Prices
-from regimes.data.listings import File, Listing, files_in, listings, sample_listings, split_tickers
-from regimes.data.sources import Upload
+from regimes.data.listings import Listing
 from regimes.errors import InputError, Notice
 from regimes.executors import stream
-from regimes.market.detection import detect
-from regimes.market.labelling import Reading, runs_of
-from regimes.market.outlook import expected_volatility
+from regimes.market.fit.detection import fit_in_hindsight
+from regimes.market.fit.labelling import Reading, runs_of
+from regimes.market.risk.outlook import expected_volatility
 from regimes.market.settings import Settings
 from regimes.options import require_between
 from regimes.threads import Progress, one_core
@@ -147,28 +145,18 @@ def turbulent_share(states: NDArray[np.int8], n_states: int) -> Floats:
     return np.asarray((states == n_states - 1).sum(axis=0) / np.where(present, present, np.nan))
 
 
-def scan(
-    sources: Iterable[File] | File | None = None,
-    tickers: Iterable[str] | str | None = None,
-    *,
-    reading: dict[str, Any] | list[dict[str, Any]] | None = None,
-    splits_by_digest: Mapping[str, str] | None = None,
-    lookback: int = LOOKBACK,
+def scan_histories(
+    histories: Iterable[Listing],
+    settings: Settings,
+    lookback: int,
+    splits_by_digest: Mapping[str, Splits],
     scheduler: str | None = None,
     progress: Progress | None = None,
-    **options: Any,
 ) -> Watchlist:
-    """Scan files, folders and tickers. If both arguments are left out, scan the bundled stocks.
-
-    `reading` holds options of `read_prices`, for all files or as a list with those of each.
-    `splits_by_digest` overrides `splits` for single histories, by their `Prices.digest`.
-    `options` are the fields of `Settings`.
-    """
-    settings = Watchlist(Settings(**options), (), (), lookback).settings  # fail before the work
-    histories = _histories(sources, tickers, {} if reading is None else reading)
-
+    """`splits_by_digest` overrides `splits` for single histories, by their `Prices.digest`."""
+    Watchlist(settings, (), (), lookback)  # fail before the work
     results, failures = [], []
-    attempt = partial(_attempt, settings, splits_by_digest or {})
+    attempt = partial(_attempt, settings, splits_by_digest)
     for outcome, done in stream(attempt, histories, scheduler):
         if isinstance(outcome, Failure):
             failures.append(outcome)
@@ -179,38 +167,13 @@ def scan(
     return Watchlist(settings, tuple(results), tuple(failures), lookback)
 
 
-def _histories(
-    sources: Iterable[File] | File | None,
-    tickers: Iterable[str] | str | None,
-    reading: dict[str, Any] | list[dict[str, Any]],
-) -> Iterator[Listing]:
-    if isinstance(sources, str | os.PathLike | Upload):
-        sources = [sources]
-    files = files_in(() if sources is None else sources)
-    named = tickers if isinstance(tickers, str) else " ".join(() if tickers is None else tickers)
-    symbols = split_tickers(named)
-    readings = reading if isinstance(reading, list) else [reading] * len(files)
-    if reading and not files:
-        raise InputError("Options such as symbol apply to files. Give a file, or leave them out.")
-    if len(readings) != len(files):
-        raise InputError(
-            f"The reading list has options for {len(readings):,} of {len(files):,} files. "
-            "Give a dict for each file, or one dict for all."
-        )
-    if sources is None and tickers is None:
-        return sample_listings()
-    if not files and not symbols:
-        raise InputError("The list is empty. Give at least one file or ticker.")
-    return listings(files, symbols, readings)
-
-
 def _attempt(
-    settings: Settings, splits_by_digest: Mapping[str, str], listing: Listing
+    settings: Settings, splits_by_digest: Mapping[str, Splits], listing: Listing
 ) -> tuple[Scanned | Failure, float]:
     if isinstance(listing.prices, InputError):
         return Failure(listing.symbol, listing.prices.with_traceback(None)), listing.done
     if splits_by_digest and (splits := splits_by_digest.get(listing.prices.digest)):
-        settings = replace(settings, splits=splits)
+        settings = replace(settings, splits=Answers.parse(splits).text)
     try:
         with one_core():
             return _scan_one(listing, listing.prices, settings), listing.done
@@ -221,9 +184,9 @@ def _attempt(
 
 
 def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
-    detection = detect(prices, **asdict(settings))
+    detection = fit_in_hindsight(prices, settings)
     states, study = detection.states, detection.study
-    labels = states.filtered(study.features.columns).argmax(axis=0)
+    labels = detection.filtered.argmax(axis=0)
     firsts = runs_of(labels)[0]
     stays = np.diag(states.model.transitions) ** CHANGE_BARS
     return Scanned(
@@ -234,7 +197,7 @@ def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
         splits=settings.splits,
         current=detection.current,
         names=states.names,
-        change_chance=float(1.0 - detection.probabilities[:, -1] @ stays),
+        change_chance=float(1.0 - detection.today @ stays),
         volatility=expected_volatility(detection)[0],
         sparkline=study.price_on(study.dates[: -_SPARK_BARS - 1 : -_SPARK_STEP][::-1]),
         notices=tuple(

@@ -8,10 +8,10 @@ from typing import Any
 from regimes import __version__
 from regimes.charts.history import history_chart
 from regimes.charts.watchlist import timeline_chart
-from regimes.market.detection import Detection
-from regimes.market.outlook import outlook
-from regimes.market.reality import RealityCheck
+from regimes.market.fit.detection import Detection
+from regimes.market.risk.outlook import outlook
 from regimes.market.settings import Settings
+from regimes.market.validation.reality import RealityCheck
 from regimes.market.watchlist import LOOKBACK, Watchlist
 from regimes.report.document import bullets, chart, document, element, side_by_side, table
 from regimes.words import regimes as words

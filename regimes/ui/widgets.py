@@ -9,18 +9,18 @@ import html
 from collections.abc import Callable
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from regimes.charts.style import Figure
 from regimes.data.export import to_csv_bytes
-from regimes.ui.quick_figure import QuickFigure
 
 _PLOTLY = {"displaylogo": False, "displayModeBar": False, "scrollZoom": False}
 
 
 def draw(figure: Figure, alt: str, key: str | None = None) -> None:
     """`alt` describes the chart to a screen reader."""
-    st.plotly_chart(QuickFigure(figure), config=_PLOTLY, alt=alt, key=key)
+    st.plotly_chart(go.Figure(figure), config=_PLOTLY, alt=alt, key=key)
 
 
 def heading(text: str) -> None:

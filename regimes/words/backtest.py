@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from regimes.market.backtesting import Backtest, SharpeGap
-from regimes.market.strategies import STRATEGIES
-from regimes.market.track_record import OutlookRecord
+from regimes.market.trading.backtest import Backtest, SharpeGap
+from regimes.market.trading.strategies import STRATEGIES
+from regimes.market.validation.track_record import OutlookRecord
 from regimes.words.figures import ABSENT, change, level, number, percent
 
 _FORECASTS = {

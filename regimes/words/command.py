@@ -4,10 +4,17 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from regimes.errors import ChoiceNeeded, InputError
+
 
 def flag(option: str) -> str:
     """The flag for a keyword of the Python interface."""
     return "--" + option.replace("_", "-")
+
+
+def explain(error: InputError) -> str:
+    """The message, naming a flag where one would settle it."""
+    return error.remedy(flag(error.option)) if isinstance(error, ChoiceNeeded) else str(error)
 
 
 def command_line(command: str, options: dict[str, Any]) -> str:

@@ -33,6 +33,11 @@ def what_was_read(prices: Prices) -> str:
     return " · ".join([*parts, *_sheet_and_losses(origin)])
 
 
+def introduction(prices: Prices) -> str:
+    """The title, above what was read."""
+    return f"{prices.origin.title}\n{what_was_read(prices)}"
+
+
 def what_table_was_read(table: Table) -> str:
     """Rows, columns and rows left out, on one line."""
     rows, columns = table.frame.shape

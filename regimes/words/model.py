@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from regimes.hmm.contract import Fit, Model
-from regimes.market.detection import Detection
-from regimes.market.diagnostics import Shapes
-from regimes.market.reality import MOST_ROWS, RealityCheck
-from regimes.market.selection import Comparison
+from regimes.market.fit.detection import Detection
 from regimes.market.settings import FEATURE_SETS, MODELS, Settings
-from regimes.market.stability import Stability
+from regimes.market.validation.diagnostics import Shapes
+from regimes.market.validation.reality import MOST_ROWS, RealityCheck
+from regimes.market.validation.selection import Comparison
+from regimes.market.validation.stability import Stability
 from regimes.words.figures import change, level, number, percent, with_intervals
 from regimes.words.regimes import model_line
 
@@ -37,8 +37,7 @@ def recommendation(comparison: Comparison) -> str:
 def comparison_rows(comparison: Comparison, in_use: Settings) -> pd.DataFrame:
     """Named columns that stay numbers, so that they sort. The recommended row leads."""
     table = comparison.table.sort_values("recommended", ascending=False, kind="stable")
-    choices = ["states", "model", "features"]
-    current = (table[choices] == [getattr(in_use, choice) for choice in choices]).all(axis=1)
+    current = comparison.rows_of(in_use)[table.index]
     return pd.DataFrame(
         {
             "Standing": np.select(

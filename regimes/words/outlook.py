@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from regimes.market.labelling import Labelling
-from regimes.market.outlook import FORECAST_BARS, Outlook
+from regimes.market.fit.labelling import Labelling
+from regimes.market.risk.outlook import FORECAST_BARS, Outlook
 from regimes.words.figures import chance, change, level, percent, price
 
 

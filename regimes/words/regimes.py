@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from regimes.market.detection import Detection
-from regimes.market.labelling import Labelling, Reading
+from regimes.market.fit.description import Driver, drivers, regime_table
+from regimes.market.fit.detection import Detection
+from regimes.market.fit.labelling import Labelling, Reading
 from regimes.market.settings import FEATURE_SETS, MODELS, Settings
-from regimes.market.summary import Driver, drivers, regime_table
-from regimes.market.track_record import Revisions
+from regimes.market.validation.track_record import Revisions
 from regimes.words.figures import chance, change, level, number, percent, with_intervals
 
 HINDSIGHT = "These colours use hindsight: each bar is labelled knowing the bars that came after."

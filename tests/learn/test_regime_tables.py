@@ -3,8 +3,8 @@ import pytest
 
 import regimes
 from regimes.market.as_table import DATE, described, forecast
+from regimes.market.fit.walk_forward import Schedule, walk
 from regimes.market.settings import Settings
-from regimes.market.walk_forward import Schedule, walk
 
 
 def walked_until(end):

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 
 from regimes.arrays import Floats
-from regimes.market.bars import Bars
+from regimes.market.features.bars import Bars
 
 
 class Feature(ABC):

@@ -6,7 +6,7 @@ import numpy as np
 
 from regimes.arrays import Floats
 from regimes.data.rolling import lagged, trailing_max, trailing_sum
-from regimes.market.bars import Bars, Returns
+from regimes.market.features.bars import Bars, Returns
 from regimes.market.features.feature import Feature, spell_growth
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from regimes.arrays import Floats
 from regimes.errors import Notice
-from regimes.market.bars import Bars
+from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature
 from regimes.market.features.price import DrawdownDepth, Return
 from regimes.market.features.volume import VolumeGrowth

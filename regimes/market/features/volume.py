@@ -7,7 +7,7 @@ import numpy as np
 
 from regimes.arrays import Flags, Floats
 from regimes.data.rolling import lagged, ordinary_size, trailing_sum
-from regimes.market.bars import Bars
+from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature, spell_growth
 
 _TAME_AT_DEVIATIONS = 2.0

@@ -6,9 +6,9 @@ import streamlit as st
 
 from regimes.charts.backtest import calibration_chart, equity_chart
 from regimes.errors import ChoiceNeeded, InputError
-from regimes.market.backtesting import Backtest
-from regimes.market.strategies import LONGEST_DELAY, WEIGHT_RANGE, Trading
-from regimes.market.walk_forward import Schedule
+from regimes.market.fit.walk_forward import Schedule
+from regimes.market.trading.backtest import Backtest
+from regimes.market.trading.strategies import LONGEST_DELAY, WEIGHT_RANGE, Trading
 from regimes.ui import controls
 from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.source import Market

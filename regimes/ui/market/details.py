@@ -1,19 +1,18 @@
 """The tabs and downloads beneath the chart. Each tab computes only while it is open."""
 
-from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
 
 from regimes.charts.model import transition_chart
-from regimes.market.backtesting import Backtest
-from regimes.market.labelling import Labelling
-from regimes.market.outlook import FORECAST_BARS, outlook
-from regimes.market.reality import check
-from regimes.market.strategies import Trading
-from regimes.market.summary import episodes
-from regimes.market.track_record import what_followed
-from regimes.market.walk_forward import WalkForward
+from regimes.market.fit.description import episodes
+from regimes.market.fit.labelling import Labelling
+from regimes.market.fit.walk_forward import WalkForward
+from regimes.market.risk.outlook import FORECAST_BARS, outlook
+from regimes.market.trading.backtest import Backtest
+from regimes.market.trading.strategies import Trading
+from regimes.market.validation.reality import reality_check
+from regimes.market.validation.track_record import what_followed
 from regimes.report.briefs import symbol_brief
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
@@ -43,7 +42,7 @@ def show_details(market: Market, labelling: Labelling) -> None:
             download_csv("Download calls as known then", lambda: calls.table, "signals.csv")
         download_brief(
             lambda: symbol_brief(
-                detection, check(market.prices, **asdict(market.settings)), market.source
+                detection, reality_check(market.prices, market.settings), market.source
             )
         )
 

@@ -1,13 +1,13 @@
 """The parts of the Model page."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import streamlit as st
 
 from regimes.charts import model as charts
-from regimes.market.diagnostics import full_search, residuals, shapes
-from regimes.market.selection import compare_models
-from regimes.market.stability import RESAMPLES, stability
+from regimes.market.validation.diagnostics import full_search, residuals, shapes
+from regimes.market.validation.selection import rank_models
+from regimes.market.validation.stability import RESAMPLES, stability
 from regimes.ui import address
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
@@ -63,7 +63,7 @@ def _comparison(market: Market) -> None:
     neutral = replace(market.settings, states=2, model="gaussian", features="classic")
     found = replace(market, settings=neutral).slowly(
         "Comparing models on held-out data",
-        lambda progress: compare_models(market.prices, progress=progress, **asdict(neutral)),
+        lambda progress: rank_models(market.prices, neutral, progress=progress),
     )
     chosen = found.recommended
     in_use = replace(market.settings, **chosen) == market.settings
@@ -81,7 +81,9 @@ def _comparison(market: Market) -> None:
         name: st.column_config.NumberColumn(help=_COLUMN_HELP[name], format="%.3f")
         for name in ("Held-out score", "Noise")
     }
-    rows = words.comparison_rows(found, market.detection().study.settings)
+    used = market.detection().study.settings
+    draw(charts.ranking_chart(found, used), "Each model's held-out score")
+    rows = words.comparison_rows(found, used)
     st.dataframe(rows, column_config=columns, hide_index=True, placeholder="–")
     st.caption(
         f"Fitted before {found.held_out[0]:%Y-%m-%d} and scored from then on. Good: a score well "

@@ -7,7 +7,7 @@ from regimes.data.history import Prices
 from regimes.data.jumps import Jump, Verdict
 from regimes.data.split_ratios import split_name
 from regimes.errors import InputError
-from regimes.market.labelling import Labelling
+from regimes.market.fit.labelling import Labelling
 from regimes.ui.widgets import note
 
 _MEANINGS = {ADJUST: "A split: adjust for it", KEEP: "A real move", ERROR: "An error: leave it out"}

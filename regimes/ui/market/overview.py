@@ -1,6 +1,5 @@
 """The top of the Regimes page: the reading, the verdict and the chart."""
 
-import time
 from dataclasses import dataclass
 
 import streamlit as st
@@ -8,10 +7,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from regimes.charts.history import history_chart, price_chart
 from regimes.charts.style import state_colours
-from regimes.market.detection import Detection
-from regimes.market.labelling import Labelling
-from regimes.market.track_record import revisions
-from regimes.market.walk_forward import WalkForward
+from regimes.market.fit.detection import Detection
+from regimes.market.fit.labelling import Labelling
+from regimes.market.fit.walk_forward import WalkForward
+from regimes.market.validation.track_record import revisions
 from regimes.ui import controls
 from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.source import Market
@@ -20,7 +19,6 @@ from regimes.ui.widgets import draw
 from regimes.words import regimes as words
 
 _RANGES = {"1D": 1, "1W": 7, "1M": 31, "6M": 183, "1Y": 365, "5Y": 1826, "All": None}
-_SECONDS_TO_DRAW = 0.3
 _INTRADAY_RANGES = ("1D", "1W")
 _VITERBI_HELP = (
     "Colour by the single most likely sequence of regimes, instead of each bar's most probable one."
@@ -98,8 +96,6 @@ def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
     else:
         st.caption(words.HINDSIGHT)
     show_fit_notices(labelling)
-    # After a new fit, what follows would take the browser's time and every core from the chart.
-    market.cached("drawn", lambda: time.sleep(_SECONDS_TO_DRAW))
 
 
 def show_verdict(layout: Layout, market: Market) -> None:

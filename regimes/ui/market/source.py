@@ -1,7 +1,7 @@
 """The market under study: where its prices come from, and its fits, each computed once."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from time import time
 from typing import Any, Literal, get_args
@@ -11,10 +11,10 @@ import streamlit as st
 from regimes.data.history import Prices
 from regimes.data.samples import SAMPLES, sample_prices
 from regimes.data.yahoo import NoNetwork, RateLimited, YahooFailure, fetch_prices
-from regimes.market.detection import Detection, detect
-from regimes.market.reality import RealityCheck, check
+from regimes.market.fit.detection import Detection, fit_in_hindsight
+from regimes.market.fit.walk_forward import Schedule, WalkForward, walk
 from regimes.market.settings import Settings
-from regimes.market.walk_forward import Schedule, WalkForward, walk
+from regimes.market.validation.reality import RealityCheck, reality_check
 from regimes.threads import Progress
 from regimes.ui import address, controls
 from regimes.ui.market.notices import jump_answers, show_notices
@@ -66,7 +66,7 @@ class Market:
     def detection(self) -> Detection:
         """Regimes in hindsight."""
         with st.spinner("Fitting regimes. The first fit after installing compiles the engine."):
-            return self.cached("detection", lambda: detect(self.prices, **asdict(self.settings)))
+            return self.cached("detection", lambda: fit_in_hindsight(self.prices, self.settings))
 
     def walked(self, schedule: Schedule | None = None) -> WalkForward:
         """Regimes as known at the time."""
@@ -78,7 +78,7 @@ class Market:
         """The reality check."""
         return self.slowly(
             "Refitting on shuffled histories",
-            lambda progress: check(self.prices, progress=progress, **asdict(self.settings)),
+            lambda progress: reality_check(self.prices, self.settings, progress=progress),
         )
 
     def introduce(self, prefix: str = "") -> None:

@@ -1,6 +1,7 @@
 """The parts of the Watchlist page."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from time import time
 from typing import Any
 
@@ -9,11 +10,11 @@ import streamlit as st
 
 from regimes.charts.style import faded, state_colours
 from regimes.charts.watchlist import timeline_chart
-from regimes.data.listings import split_tickers
+from regimes.data.listings import histories, split_tickers
 from regimes.data.yahoo.cache import MAX_AGE_SECONDS
 from regimes.errors import ChoiceNeeded
 from regimes.market.settings import Settings
-from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan
+from regimes.market.watchlist import LONGEST_LOOKBACK, LOOKBACK, Scanned, Watchlist, scan_histories
 from regimes.report.briefs import watchlist_brief
 from regimes.ui import controls
 from regimes.ui.market.notices import jump_answers
@@ -46,16 +47,15 @@ class ChosenList:
         """Scanned once. A changed lookback needs no new fit."""
         uploads = [file.upload for file in self.files]
         hour = time() // MAX_AGE_SECONDS if self.tickers else None
-        answers = {"reading": self.readings, "splits_by_digest": jump_answers()}
+        answers = jump_answers()
         digests = tuple(file.digest for file in self.files)
-        key = (digests, repr(answers), self.tickers, self.settings, hour)
-        options: dict[str, Any] = asdict(self.settings) | answers
+        key = (digests, repr((self.readings, answers)), self.tickers, self.settings, hour)
+        listed = histories(uploads or None, self.tickers or None, self.readings)
         with progress_bar("Scanning") as progress:
-            watchlist = remember(
-                "watchlist",
-                key,
-                lambda: scan(uploads or None, self.tickers or None, progress=progress, **options),
+            work = partial(
+                scan_histories, listed, self.settings, self.lookback, answers, None, progress
             )
+            watchlist = remember("watchlist", key, work)
         return replace(watchlist, lookback=self.lookback)
 
     def brief(self, watchlist: Watchlist) -> bytes:

@@ -1,0 +1,1 @@
+"""The public functions, and results that can explain and draw themselves."""

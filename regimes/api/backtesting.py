@@ -1,0 +1,118 @@
+"""`backtest`: regimes as they were known at the time, and what acting on them gave."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+
+import pandas as pd
+
+from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
+from regimes.api.records import Record, of_prices, of_table
+from regimes.api.results import Presented, Text, paragraphs
+from regimes.charts.backtest import equity_chart
+from regimes.charts.style import Figure
+from regimes.data.answers import Splits
+from regimes.data.history import Day
+from regimes.market.fit.description import episodes
+from regimes.market.fit.detection import fit_in_hindsight
+from regimes.market.fit.walk_forward import Schedule, walk
+from regimes.market.risk.outlook import Outlook, outlook
+from regimes.market.settings import Settings
+from regimes.market.trading.backtest import Backtest
+from regimes.market.trading.strategies import Trading
+from regimes.market.validation.track_record import Revisions, revisions, what_followed
+from regimes.threads import Progress
+from regimes.words.backtest import strategy_rows, terms
+from regimes.words.data import introduction
+
+
+class BacktestResult(Presented, Backtest):
+    """`table` has a row per scored bar, and `strategies` each rule's figures."""
+
+    @cached_property
+    def what_followed(self) -> pd.DataFrame:
+        """The return and volatility of the 20 bars after each regime was called."""
+        return what_followed(self.walked)
+
+    @cached_property
+    def revisions(self) -> Revisions:
+        """How the calls differ from hindsight's, and how late they were."""
+        study = self.walked.study
+        return revisions(self.walked, fit_in_hindsight(study.prices, study.settings))
+
+    @property
+    def episodes(self) -> pd.DataFrame:
+        """Each unbroken run of one call, the latest first."""
+        return episodes(self.walked)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        """What the latest refit expects after the last bar."""
+        return outlook(self.walked)
+
+    def summary(self) -> Text:
+        opening = introduction(self.walked.study.prices)
+        return paragraphs(opening, terms(self), strategy_rows(self), self.verdict)
+
+    def _chart(self) -> Figure:
+        return equity_chart(self)
+
+    def _gist(self) -> str:
+        study = self.walked.study
+        first, last = study.spacing.iso(self.dates[[0, -1]])
+        return f"{study.prices.origin.title}, {len(self.dates):,} bars from {first} to {last}"
+
+    def _record(self) -> Record:
+        study, record = self.walked.study, self.record
+        return of_prices(study.prices, self.walked.notices) | {
+            "bars_per_year": study.spacing.bars_per_year,
+            "strategies": {name: asdict(figures) for name, figures in self.strategies.items()},
+            "scored_from": study.spacing.iso(self.dates[:1])[0],
+            "years": self.ledger.years,
+            "scored_bars_per_year": self.ledger.bars_per_year,
+            "sharpe_gaps": {name: asdict(gap) for name, gap in self.sharpe_gaps.items()},
+            "verdict": self.verdict,
+            "current": asdict(self.walked.current),
+            "outlook": asdict(self.outlook),
+            "by_year": of_table(self.by_year.reset_index()),
+            "what_followed": of_table(self.what_followed),
+            "revisions": asdict(self.revisions),
+            "record": {
+                "volatility_losses": record.volatility_losses,
+                "breaches": of_table(record.breaches),
+                "calibration": of_table(record.calibration),
+            },
+        }
+
+
+@public
+def backtest(
+    prices: PriceSource,
+    *,
+    states: int = Settings.states,
+    features: str = Settings.features,
+    model: str = Settings.model,
+    windows: tuple[int, int] = Settings.windows,
+    tame_volume: bool = Settings.tame_volume,
+    jump_penalty: float = Settings.jump_penalty,
+    splits: Splits = None,
+    start: Day = None,
+    end: Day = None,
+    seed: int = Settings.seed,
+    train_years: float = Schedule.train_years,
+    refit_months: float = Schedule.refit_months,
+    rolling: bool = Schedule.rolling,
+    weights: Sequence[float] | None = None,
+    cost_bp: float = Trading.cost_bp,
+    delay: int = Trading.delay,
+    cash_yield: float = Trading.cash_yield,
+    confirm: float = Trading.confirm,
+    score_from: Day = None,
+    progress: Progress | None = None,
+) -> BacktestResult:
+    """Refit on past rows only, call each bar's regime at its close, and trade on the calls."""
+    keywords = locals()
+    settings, trading = from_keywords(Settings, keywords), from_keywords(Trading, keywords)
+    trading.weights_for(states)  # fail before the slow part
+    walked = walk(as_prices(prices), settings, from_keywords(Schedule, keywords), progress)
+    return BacktestResult(walked, trading)

@@ -1,0 +1,115 @@
+"""`detect`: regimes in hindsight."""
+
+from dataclasses import asdict
+from functools import cached_property
+
+import pandas as pd
+
+from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
+from regimes.api.records import Record, of_prices, of_table
+from regimes.api.results import Presented, Text, paragraphs
+from regimes.charts.history import history_chart
+from regimes.charts.style import Figure
+from regimes.data.answers import Splits
+from regimes.data.history import Day
+from regimes.market.fit.description import drivers, episodes, regime_table
+from regimes.market.fit.detection import Detection, fit_in_hindsight
+from regimes.market.risk.outlook import Outlook, outlook
+from regimes.market.settings import Settings
+from regimes.market.validation.diagnostics import Residuals, Shapes, residuals, shapes
+from regimes.market.validation.stability import Stability, stability
+from regimes.words import regimes as words
+from regimes.words.data import introduction
+
+
+class FitResult(Presented, Detection):
+    """`table` has a row per bar, and `current` is the latest reading."""
+
+    @property
+    def regimes(self) -> pd.DataFrame:
+        """What each regime was like while it lasted."""
+        return regime_table(self)
+
+    @property
+    def episodes(self) -> pd.DataFrame:
+        """Each stay in a regime, the latest first."""
+        return episodes(self)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        """What to expect after the last bar."""
+        return outlook(self)
+
+    @property
+    def shapes(self) -> Shapes:
+        """The features' means and covariances in each regime."""
+        return shapes(self)
+
+    @property
+    def residuals(self) -> Residuals:
+        """How surprising each return was, given the bars before it."""
+        return residuals(self)
+
+    @cached_property
+    def stability(self) -> Stability:
+        """How far the regimes move on resampled histories. It refits 100 times."""
+        return stability(self)
+
+    def summary(self) -> Text:
+        return paragraphs(
+            f"{introduction(self.study.prices)}\n{words.model_line(self.study.settings)}",
+            f"{words.reading_title(self)}: {self.current.name}, {words.confidence(self)}"
+            f"\n{words.explanation(self)}",
+            words.regime_rows(self),
+            "The table uses hindsight. For what was known at the time, run a backtest.",
+        )
+
+    def _chart(self) -> Figure:
+        return history_chart(self)
+
+    def _gist(self) -> str:
+        now = self.current
+        return (
+            f"{self.study.prices.origin.title}, {now.name} on {now.date}, {words.confidence(self)}"
+        )
+
+    def _record(self) -> Record:
+        study, stop = self.study, self.states.fit.stop
+        states = self.regimes.rename(columns={"regime": "name"}).reset_index(names="state")
+        return of_prices(study.prices, self.notices) | {
+            "features": study.settings.features,
+            "model": study.settings.model,
+            "log_likelihood": self.log_likelihood,
+            "converged": stop is stop.CONVERGED,
+            "stop_reason": str(stop),
+            "states": of_table(states),
+            "transition_matrix": self.states.model.transitions.tolist(),
+            "current": asdict(self.current),
+            "drivers": [
+                {"feature": one.feature.name, "value": one.value, "support": one.support}
+                for one in drivers(self)
+            ],
+            "volatility_forecast": self.outlook.volatility,
+            "outlook": asdict(self.outlook),
+            "episodes": of_table(self.episodes),
+        }
+
+
+@public
+def detect(
+    prices: PriceSource,
+    states: int = Settings.states,
+    features: str = Settings.features,
+    model: str = Settings.model,
+    *,
+    windows: tuple[int, int] = Settings.windows,
+    tame_volume: bool = Settings.tame_volume,
+    jump_penalty: float = Settings.jump_penalty,
+    splits: Splits = None,
+    start: Day = None,
+    end: Day = None,
+    seed: int = Settings.seed,
+) -> FitResult:
+    """Fit regimes to a whole history. The labels use hindsight; the latest reading does not."""
+    settings = from_keywords(Settings, locals())
+    return FitResult.of(fit_in_hindsight(as_prices(prices), settings))

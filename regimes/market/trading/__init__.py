@@ -1,0 +1,1 @@
+"""From calls to positions, and from positions to money."""

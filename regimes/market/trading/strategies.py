@@ -1,0 +1,67 @@
+"""Trading rules, and the returns and figures that follow from their positions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regimes.arrays import Floats
+from regimes.data.history import Day
+from regimes.data.rolling import lagged, trailing_mean
+from regimes.errors import InputError
+from regimes.market.fit.walk_forward import WalkForward
+from regimes.market.risk.outlook import recent_variance
+from regimes.options import require_between
+
+STRATEGIES = {
+    "regimes": "Regimes",
+    "buy_and_hold": "Buy and hold",
+    "moving_average": "200-bar average",
+    "volatility_target": "Volatility target",
+}
+WEIGHT_RANGE = (-1.0, 2.0)
+LONGEST_DELAY = 20
+_AVERAGE_BARS = 200
+
+
+@dataclass(frozen=True)
+class Trading:
+    """How calls become positions. With `delay=1`, a signal at one close trades at the next."""
+
+    weights: tuple[float, ...] | None = None  # calmest first; by default all in but the last
+    cost_bp: float = 10.0  # of each amount bought or sold
+    delay: int = 1
+    cash_yield: float = 0.0  # a year, as a fraction
+    confirm: float = 0.0  # act on a new regime only once its probability reaches this
+    score_from: Day = None
+
+    def __post_init__(self) -> None:
+        if self.weights is not None:
+            object.__setattr__(self, "weights", tuple(self.weights))
+        for weight in self.weights or ():
+            require_between("Each weight", weight, *WEIGHT_RANGE)
+        require_between("The cost in basis points", self.cost_bp, 0, 1000)
+        require_between("The delay", self.delay, 0, LONGEST_DELAY, whole=True)
+        require_between("The cash yield, as a fraction,", self.cash_yield, -0.1, 0.5)
+        require_between("The confirmation threshold", self.confirm, 0, 1)
+
+    def weights_for(self, n_states: int) -> tuple[float, ...]:
+        """One weight per state."""
+        if self.weights is not None and len(self.weights) != n_states:
+            raise InputError(f"Give {n_states} weights, one per regime, calmest first.")
+        return self.weights or (1.0,) * (n_states - 1) + (0.0,)
+
+
+def positions(walked: WalkForward, trading: Trading) -> dict[str, Floats]:
+    """Each strategy's weight from the close before each labelled row to that row's."""
+    study, n_rows = walked.study, len(walked.labels)
+    confirmed = walked.filtered.max(axis=0) >= trading.confirm
+    acted_on = walked.labels[np.maximum.accumulate(np.where(confirmed, np.arange(n_rows), 0))]
+    price = np.exp(study.bars.real.level)
+    usual_variance = trailing_mean(study.bars.evened.live**2, len(price))[-n_rows:]
+    signals = {
+        "regimes": np.array(trading.weights_for(len(walked.filtered)), float)[acted_on],
+        "buy_and_hold": np.ones(n_rows),
+        "moving_average": (price > trailing_mean(price, _AVERAGE_BARS))[-n_rows:].astype(float),
+        "volatility_target": np.sqrt(usual_variance / recent_variance(study)[-n_rows:]).clip(0, 1),
+    }
+    return {name: lagged(signal, 1 + trading.delay) for name, signal in signals.items()}

@@ -1,0 +1,1 @@
+"""How far the regimes and their forecasts can be trusted."""

@@ -1,0 +1,161 @@
+"""How the calls made at the time compare with what came next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regimes.arrays import Floats
+from regimes.data.rolling import lagged, trailing_mean
+from regimes.market.fit.description import mean_by_state
+from regimes.market.fit.detection import Detection
+from regimes.market.fit.labelling import runs_of
+from regimes.market.fit.walk_forward import WalkForward
+from regimes.market.risk.outlook import (
+    FORECAST_BARS,
+    HORIZONS,
+    TAIL_CHANCES,
+    blend,
+    chances_after,
+    recent_variance,
+    regime_variance,
+)
+from regimes.market.validation.resampling import interval, resampled_sums
+
+_SHORTEST_EPISODE = 5
+_BLOCK = 3 * FORECAST_BARS
+_FEWEST_BLOCKS = 5
+_CALIBRATION_BINS = 5
+
+
+@dataclass(frozen=True)
+class Revisions:
+    """Episodes are hindsight's stays of five bars or more in the most turbulent regime."""
+
+    share_revised: float
+    episodes: int
+    missed: int
+    median_bars_late: float | None
+
+
+def revisions(walked: WalkForward, hindsight: Detection) -> Revisions:
+    """Compare the two labellings on the dates that both cover."""
+    rows = hindsight.dates.get_indexer(walked.dates)
+    then, now = walked.labels[rows >= 0], hindsight.labels[rows[rows >= 0]]
+    if not len(now):
+        return Revisions(0.0, 0, 0, None)
+    worst = len(walked.filtered) - 1
+    caught = [
+        then[first:stop] == worst
+        for first, stop in zip(*runs_of(now), strict=True)
+        if first and now[first] == worst and stop - first >= _SHORTEST_EPISODE
+    ]
+    delays = [int(calls.argmax()) for calls in caught if calls.any()]
+    late = float(np.median(delays)) if delays else None
+    return Revisions(float((then != now).mean()), len(caught), len(caught) - len(delays), late)
+
+
+def _ahead(trailing: Floats) -> Floats:
+    """A statistic of the bars up to each row, moved to the row before those bars."""
+    return np.append(trailing[FORECAST_BARS:], np.full(min(FORECAST_BARS, len(trailing)), np.nan))
+
+
+def _variance_ahead(walked: WalkForward) -> Floats:
+    return _ahead(trailing_mean(walked.study.returns[walked.first :] ** 2, FORECAST_BARS))
+
+
+def what_followed(walked: WalkForward) -> pd.DataFrame:
+    """The mean return and annualised volatility of the 20 bars after each call, by regime.
+
+    Intervals are 95%, by block bootstrap, and empty for a regime seen in too few separate blocks.
+    """
+    n, labels = len(walked.filtered), walked.labels
+    price = walked.study.price_on(walked.dates)
+    outcomes = {
+        "return": _ahead(price / lagged(price, FORECAST_BARS) - 1),
+        "volatility": np.sqrt(_variance_ahead(walked) * walked.study.spacing.bars_per_year),
+    }
+    members = (labels == np.arange(n)[:, None]) & np.isfinite(outcomes["volatility"])
+    table = pd.DataFrame({"regime": walked.states.names, "calls": members.sum(axis=1)})
+    enough = np.array(
+        [len(np.unique(np.flatnonzero(row) // _BLOCK)) >= _FEWEST_BLOCKS for row in members]
+    )
+    counts = resampled_sums(members[enough].astype(np.float64), _BLOCK)
+    for name, values in outcomes.items():
+        sums = resampled_sums(np.where(members[enough], values, 0.0), _BLOCK)
+        bounds = np.full((2, n), np.nan)
+        if enough.any():
+            bounds[:, enough] = interval(sums / np.where(counts > 0, counts, np.nan))
+        table[name] = mean_by_state(values, labels, n)
+        table[f"{name}_low"], table[f"{name}_high"] = bounds
+    return table
+
+
+def variance_forecasts(walked: WalkForward) -> dict[str, Floats]:
+    """For each labelled row, forecasts of the next 20 bars' mean squared return."""
+    beliefs, recent = walked.filtered, recent_variance(walked.study)[walked.first :]
+    regimes = walked.by_refit(lambda states, rows: regime_variance(states, beliefs[:, rows]))
+    long_run = walked.by_refit(
+        lambda states, rows: np.full(rows.stop - rows.start, states.long_run_variance)
+    )
+    return {
+        "with_regimes": blend(recent, regimes),
+        "without_regimes": blend(recent, long_run),
+        "exponential": recent,
+    }
+
+
+def qlike(realised: Floats, forecast: Floats) -> float:
+    """The mean QLIKE loss of variance forecasts: zero when exact, and harder on too low a one."""
+    ratios = (realised / forecast)[realised > 0]
+    return float(np.mean(ratios - np.log(ratios) - 1.0)) if len(ratios) else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class OutlookRecord:
+    """The regime that "happened" on a bar is the call made at that bar's close."""
+
+    volatility_losses: dict[str, float]  # mean QLIKE of each of `variance_forecasts`
+    breaches: pd.DataFrame  # chance, rate, breaches, bars
+    calibration: pd.DataFrame  # horizon, forecast, observed, count
+
+
+def outlook_record(walked: WalkForward, first: int = 0) -> OutlookRecord:
+    """Scored on the labelled rows from `first` on."""
+    beliefs, realised = walked.filtered, _variance_ahead(walked)[first:]
+    losses = {
+        name: qlike(realised, values[first:]) for name, values in variance_forecasts(walked).items()
+    }
+
+    following = np.append(walked.study.returns[walked.first + 1 :], np.nan)
+    ranks = walked.by_refit(
+        lambda states, rows: states.returns.chance_below(
+            chances_after(states, beliefs[:, rows], 1), following[rows]
+        )
+    )[first:]
+    bars = int(np.isfinite(ranks).sum())
+    breaches = pd.DataFrame(
+        {"chance": TAIL_CHANCES, "breaches": [(ranks < c).sum() for c in TAIL_CHANCES]}
+    )
+    breaches = breaches.assign(bars=bars, rate=breaches["breaches"] / max(bars, 1))
+    calibration = pd.concat(
+        [_calibration(walked, first, bars) for bars in HORIZONS], ignore_index=True
+    )
+    return OutlookRecord(losses, breaches, calibration)
+
+
+def _calibration(walked: WalkForward, first: int, horizon: int) -> pd.DataFrame:
+    beliefs = walked.filtered
+    chances = walked.by_refit(lambda states, rows: chances_after(states, beliefs[:, rows], horizon))
+    forecast = chances[:, first:-horizon].ravel()
+    happened = (walked.labels[first + horizon :] == np.arange(len(beliefs))[:, None]).ravel()
+    bins = np.minimum(forecast * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
+    table = pd.DataFrame(
+        {
+            "horizon": horizon,
+            "forecast": mean_by_state(forecast, bins, _CALIBRATION_BINS),
+            "observed": mean_by_state(happened.astype(np.float64), bins, _CALIBRATION_BINS),
+            "count": np.bincount(bins, minlength=_CALIBRATION_BINS),
+        }
+    )
+    return table.dropna()

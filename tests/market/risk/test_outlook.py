@@ -1,0 +1,55 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import regimes
+from markets import as_prices, simulate
+from regimes.market.fit.study import hindsight_study
+from regimes.market.risk.outlook import outlook
+from regimes.market.settings import Settings
+
+
+def test_chances_and_tails_match_a_simulation():
+    detection = regimes.detect(as_prices(simulate()))
+    view, states, random = outlook(detection), detection.states, np.random.default_rng(0)
+    ahead = detection.today
+    for bars in range(1, 21):
+        ahead = ahead @ states.model.transitions
+        if bars in view.chances:
+            np.testing.assert_allclose(view.chances[bars], ahead)
+
+    laws, drawn = states.returns, random.choice(3, 400_000, p=view.chances[1])
+    dof = laws.dof[drawn]
+    returns = laws.mean[drawn] + laws.deviation[drawn] * random.standard_t(dof) * np.sqrt(
+        1 - 2 / dof
+    )
+    for tail in view.tails:
+        cut = np.quantile(returns, tail.chance)
+        assert tail.value_at_risk == pytest.approx(-np.expm1(cut), rel=0.02)
+        assert tail.expected_shortfall == pytest.approx(
+            -np.expm1(returns[returns < cut].mean()), rel=0.02
+        )
+
+
+@pytest.mark.parametrize(
+    ("features", "model"),
+    [("classic", "gaussian"), ("price", "jump"), ("risk", "student-t"), ("daily", "gaussian")],
+)
+def test_the_flipping_close_is_where_the_call_changes(features, model):
+    frame = regimes.sample_prices().frame[:"2017-06-30"]
+    detection = regimes.detect(as_prices(frame), 3, features, model)
+
+    def call_after(close):
+        bar = pd.DataFrame(
+            {"price": close, "volume": frame["volume"][-20:].median()}, [pd.Timestamp("2017-07-03")]
+        )
+        study = hindsight_study(as_prices(pd.concat([frame, bar])), Settings(3, features, model))
+        return detection.states.names[
+            detection.states.filtered(study.features.columns)[:, -1].argmax()
+        ]
+
+    flips = outlook(detection).flips
+    assert flips
+    for flip in flips:
+        assert call_after(flip.close) == flip.regime != detection.current.name
+        assert call_after(flip.close * (1 - np.sign(flip.change) * 2e-4)) == detection.current.name
