@@ -138,8 +138,9 @@ def _split_name(name: str) -> tuple[str, str] | None:
 def _by_name(columns: Sequence[Column]) -> dict[str, list[Field]]:
     """Symbols that are the names themselves, over one column of prices each."""
     named = [column for column in columns if not column.is_unnamed]
-    # A column that is often negative holds returns, so it does not make a second symbol.
+    # A column that is often negative holds returns, so it is no second symbol beside a price.
     series = [c for c in named if 5 * sum(text[0] == "-" for text in c.sample) < len(c.sample)]
+    series = series if 2 * len(series) >= len(named) else named
     unknown = sum(meaning(c.name).role is None or bool(meaning(c.name).qualifier) for c in series)
     fields = [column.name for column in named if meaning(column.name).role in _FIELD_ROLES]
     # Among many tickers, a few such as LOW, PX or NAV happen to be words.

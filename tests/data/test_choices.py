@@ -43,6 +43,10 @@ def test_words_of_a_name_are_no_symbols_and_neither_are_returns():
     assert read_prices(upload("Date,Spot,r", "{d:%F},{p},-0.1")).origin.price_column == "Spot"
 
 
+def test_the_one_positive_column_in_a_table_of_returns_is_no_price():
+    assert question(upload("Date,Mkt,SMB,RF", "{d:%F},-0.1,-0.2,0.01"))[0] == "symbol"
+
+
 def test_tickers_that_are_words_are_offered():
     names = ("AA", "DIA", "BB", "PX", "COIN", "CC", "TS", "SYM")
     file = upload(",".join(["Date", *names]), "{d:%F}" + ",{p}.5" * len(names))
