@@ -86,7 +86,8 @@ class PriceTable:
         spelled = filter(holds_dates, grid.columns[:30])
         self._date_labels = labels(list(dict.fromkeys([*self._dates, *spelled])))
         self._read: dict[Column, Floats] = {}
-        parts = find_parts(grid, self._numeric, stacked, self._timeline.moments, self._values)
+        moments, asked = self._timeline.moments, choices.symbol or ""
+        parts = find_parts(grid, self._numeric, stacked, moments, self._values, asked)
         self._notices: tuple[Notice, ...] = ()
         if len(stacked) > len(parts):
             message = f"{len(stacked)} symbols follow one another unbroken. Read as one history."

@@ -23,7 +23,12 @@ class Part:
 
 
 def find_parts(
-    grid: Grid, columns: Sequence[Column], stacked: dict[str, Rows], moments: Moments, read: Read
+    grid: Grid,
+    columns: Sequence[Column],
+    stacked: dict[str, Rows],
+    moments: Moments,
+    read: Read,
+    asked: str,
 ) -> dict[str, Part]:
     """By symbol, which is "" if the table names none. `stacked` has a long table's rows."""
     fields = [Field(column, column.name) for column in columns]
@@ -39,7 +44,9 @@ def find_parts(
         return parts or {next(iter(stacked), ""): Part(fields, _ALL)}
     prices = price_candidates(fields)
     if prices and is_renamed(list(stacked.values()), moments, read(prices[0][0].column)):
-        return {max(stacked, key=lambda s: moments[stacked[s]].max()): Part(fields, _ALL)}
+        latest = max(stacked, key=lambda symbol: moments[stacked[symbol]].max())
+        if find_name(stacked, asked) in (None, latest):
+            return {latest: Part(fields, _ALL)}
     return {symbol: Part(fields, rows) for symbol, rows in stacked.items()}
 
 

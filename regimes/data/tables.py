@@ -70,6 +70,8 @@ def open_table(
         numbers = NumberReader(list(numeric), grid.separator, decimal, usual_decimal)
         values = [_typed(c, numbers if c in numeric else None, date_order) for c in columns]
         frame = pd.DataFrame(dict(zip(_unique_names(columns), values, strict=True)), copy=False)
+        if date_order and frame.select_dtypes("datetime").columns.empty:
+            raise InputError(f"{grid.title} has no dates in the order {date_order}. Leave it out.")
         if numbers.decimal:  # for numbers that a word among them has left as text
             frame.attrs["decimal"] = numbers.decimal
         if grid.left_out:

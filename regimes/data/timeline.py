@@ -71,13 +71,9 @@ def ask_which_dates(grid: Grid, timeline: Timeline, candidates: Sequence[Column]
     """Stop if another column has as good a claim to date the rows, and gives other days."""
     first = candidates[0]
     rivals = [column for column in candidates[1:] if _rank(column) == _rank(first)]
-    # Tables set side by side each have their own dates, with their prices between.
-    if any(
-        c.position > first.position + 1
-        and c is not grid.columns[-1]
-        and c.name.startswith(first.name[:4])
-        for c in rivals
-    ):
+    # Tables set side by side each have their own dates, with their prices between and after.
+    apart = (c for c in rivals if first.position + 1 < c.position < len(grid.columns) - 1)
+    if any(column.name[:4] == first.name[:4] for column in apart):
         return
     for rival in rivals:
         if rival in timeline.columns or meaning(rival.name).role in _WHEN[2:]:

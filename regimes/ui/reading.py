@@ -79,7 +79,12 @@ class FileReading:
         shown = frame.iloc[ends, :_MOST_COLUMNS].set_axis([f"{row + 1:,}" for row in ends])
         with st.popover("Check or change", icon=":material/tune:", size="small"):
             st.caption("The first and last rows, as read")
-            st.dataframe(shown.rename_axis("Row"))
+            days = {
+                name: st.column_config.DateColumn(format="YYYY-MM-DD")
+                for name, moments in shown.select_dtypes("datetime").items()
+                if moments.equals(moments.dt.normalize())
+            }
+            st.dataframe(shown.rename_axis("Row"), column_config=days)
             self._controls(offers)
 
     def ask(self, error: InputError) -> None:
@@ -101,17 +106,17 @@ class FileReading:
         st.selectbox(
             _LABELS[option],
             choices,
-            choices.index(answer) if answer in choices else None,
+            None,
             lambda choice: meanings.get(choice, choice),
             placeholder="Choose one",
-            **self._bound(option) | more,
+            **self._bound(option, answer if answer in choices else None) | more,
         )
 
     def _controls(self, offers: Offers, asked: str | None = None) -> None:
         sheets = offers["sheet"][0]
         spellings = {option: (tuple(meanings), None) for option, meanings in _MEANINGS.items()}
         encodings = {"encoding": (() if sheets else _ENCODINGS, None)}
-        with st.container(horizontal=True, width=2 * _WIDTH + 20):
+        with st.container(horizontal=True, width=3 * _WIDTH + 40):
             for option, (choices, used) in {**offers, **spellings, **encodings}.items():
                 if choices and option != asked:
                     known = used is not None and option not in self.answers
@@ -124,16 +129,16 @@ class FileReading:
             st.button(label, key, on_click=self._forget, icon=":material/undo:")
 
     def _count(self, option: str, label: str, most: int | None) -> None:
-        # Only a box that starts empty can be emptied again, so its value goes through its key.
-        bound = self._bound(option)
-        st.session_state[bound["key"]] = self.answers.get(option)
+        bound = self._bound(option, self.answers.get(option))
         st.number_input(label, 0, most, None, placeholder="Automatic", **bound)
 
     def _forget(self) -> None:
         self.answers.clear()
 
-    def _bound(self, option: str) -> dict[str, Any]:
-        key = f"{option}:{self.key}:{self.answers.get(option)}"
+    def _bound(self, option: str, value: object) -> dict[str, Any]:
+        # Only a box that starts empty can be emptied again, so its value goes through its key.
+        key = f"{option}:{self.key}"
+        st.session_state[key] = value
 
         def store() -> None:
             for outdated in (option, *_OUTDATES.get(option, ())):

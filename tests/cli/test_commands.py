@@ -15,7 +15,7 @@ from regimes.cli import main
 
 INSPECT_KEYS = {
     "rows", "first_date", "last_date", "last_price", "last_volume", "price_column",
-    "volume_column", "symbols", "bars_per_year", "notices",
+    "volume_column", "symbols", "bars_per_year", "notices", "sheet", "date_column",
 }  # fmt: skip
 
 
@@ -42,6 +42,7 @@ def test_inspect(run):
     Path("q.csv").write_text("Date,Close,Volume\n2020-01-03,2,0\n2020-01-02,1,5\n2020-01-01,0,5\n")
     result = run("inspect", "q.csv")
     assert result.keys() >= INSPECT_KEYS
+    assert (result["sheet"], result["date_column"]) == (None, "Date")
     assert [result[key] for key in ("rows", "first_date", "last_price", "last_volume")] == [
         2,
         "2020-01-02",

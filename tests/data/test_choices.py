@@ -219,3 +219,8 @@ def test_the_first_and_last_rows_can_be_set():
         "fruit": ["leaf"],
     }
     assert read_prices(PLAIN, footer_rows=3).origin.left_out == (("footer", 3),)
+
+
+def test_a_date_order_needs_dates_in_a_table_too():
+    with pytest.raises(InputError, match="no dates"):
+        read_table(rows("a,b", "1,2"), date_order="dmy")

@@ -63,6 +63,7 @@ def test_a_renamed_symbol_is_one_history_unless_the_price_jumps():
     prices = read_prices(extended(old, "2023-02-27,NEW,140\n"))
     assert (len(prices.frame), prices.origin.symbol) == (41, "NEW")
     assert [notice.kind for notice in prices.reading_notices] == ["renamed_symbol"]
+    assert len(read_prices(extended(old, "2023-02-27,NEW,140\n"), "OLD").frame) == 40
     assert question(extended(old, "2023-02-27,NEW,14\n")) == ("symbol", ("OLD", "NEW"))
 
 

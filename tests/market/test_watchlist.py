@@ -3,6 +3,7 @@ import signal
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import regimes
 from markets import as_csv, as_prices, simulate
@@ -85,3 +86,25 @@ def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed():
     assert not victims
     pd.testing.assert_frame_equal(remote.table, local.table, check_exact=True)
     assert [str(one.error) for one in remote.failures] == [str(local.failures[0].error)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"sources": []}, "list is empty"),
+        ({"tickers": " "}, "list is empty"),
+        ({"sources": uploads(2), "reading": [{}]}, "1 of 2 files"),
+        ({"reading": {"symbol": "ZZZ"}}, "apply to files"),
+    ],
+)
+def test_a_list_is_never_swapped_or_cut(arguments, cause):
+    with pytest.raises(regimes.InputError, match=cause):
+        regimes.scan(**arguments)
+
+
+def test_a_file_without_the_symbol_is_a_failure():
+    wide = pd.DataFrame({name: simulate(300)["price"] for name in ("AA", "ZZZ")})
+    files = [Upload("wide.csv", wide.to_csv().encode()), *uploads(1)]
+    watchlist = regimes.scan(files, reading={"symbol": "ZZZ"})
+    assert [one.symbol for one in watchlist.results] == ["ZZZ"]
+    assert [(one.symbol, "ZZZ" in str(one.error)) for one in watchlist.failures] == [("S0", True)]

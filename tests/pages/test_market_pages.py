@@ -137,6 +137,17 @@ def test_an_open_question_is_asked_on_the_page():
     assert regimes_drawn(choose(app, "Symbol", "BB"))[20:] == expected
 
 
+def test_the_date_column_is_named_and_can_be_changed_and_set_back():
+    prices = simulate(400)["price"].rename_axis("Trade Date").reset_index()
+    prices.insert(0, "Settlement Date", prices["Trade Date"] + pd.Timedelta(days=2))
+    app = upload(start(source="Upload"), prices.to_csv(index=False).encode())
+    for choice, used in (("Settlement Date", "Settlement Date"), ("", "Trade Date")):
+        assert f"dates from “{used}”" in words(choose(app, "Date column", choice))
+        assert app.dataframe[0].value["date"].iloc[[0, -1]].tolist() == [
+            *prices[used].iloc[[0, -1]]
+        ]
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
 def test_an_encoding_that_is_asked_for_can_be_named_on_the_page(encoding):
     app = upload(start(source="Upload"), as_csv(simulate(400)).decode().encode(encoding))

@@ -57,3 +57,11 @@ def test_regimes_are_described_on_chronological_folds():
     assert "describes them and does not forecast" in visit.words
     assert "The classes differ, but overlap" in visit.words
     assert "chronological folds, with a gap of 20 steps" in visit.words
+
+
+def test_rows_left_out_are_counted_and_the_last_row_can_be_changed():
+    visit = Visit("Projection", table_source="Upload")
+    visit.upload("Labelled table", loans().to_csv(index=False) + "Source: a test,,,,,\n")
+    assert "120 rows · 6 columns · left out: 1 (footer)" in visit.words
+    assert "110 rows" in visit.set("number_input", "Rows to leave off the end", 11).words
+    assert "120 rows" in visit.set("number_input", "Rows to leave off the end", None).words
