@@ -50,6 +50,10 @@ def could_be_history(choices: Choices, grid: Grid) -> bool:
     """Whether a sheet is the one to read, or to ask about. Notes and contents are not."""
     if choices.symbol in grid.sheets:
         return choices.symbol == grid.sheet
+    others = set(grid.sheets) - {grid.sheet}
+    texts = (column.sample for column in grid.columns[:3] if column.is_text)
+    if any(others & set(cells) and len(set(cells)) == len(cells) for cells in texts):
+        return False  # It lists the other sheets, once each.
     try:
         dates = date_columns(grid, choices.date_column)
         if choices.price_column is not None:

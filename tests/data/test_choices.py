@@ -85,6 +85,8 @@ def test_a_symbol_may_be_named_by_the_file_a_column_or_a_sheet():
 
 def test_contents_are_passed_over_but_a_sheet_that_needs_a_choice_is_not():
     assert read_prices(workbook(contents=CONTENTS, data=HISTORY)).origin.sheet == "data"
+    listed = [CONTENTS[0], *((f"Data {n}", 1, day) for n, (day, _) in enumerate(HISTORY[1:]))]
+    assert read_prices(workbook(contents=listed, **{"Data 0": HISTORY})).origin.sheet == "Data 0"
     book = workbook(contents=CONTENTS, first=TWO_PRICES, second=HISTORY)
     assert question(book) == ("price_column", ("Bid close", "Ask close"))
     assert read_prices(book, price_column="Ask close").origin.sheet == "first"
