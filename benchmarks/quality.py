@@ -9,7 +9,7 @@ from inputs import as_prices, histories, simulate
 from measure import main
 from regimes.data.samples import STOCKS
 from regimes.market.trading.backtest import Backtest
-from regimes.market.validation.track_record import qlike
+from regimes.market.validation.risk_record import qlike
 
 SCORED_FROM = {
     "sp500": "1990-01-01",
@@ -73,7 +73,7 @@ def volatility() -> None:
     markets, losses = histories(), {}
     for name, date in SCORED_FROM.items():
         result = regimes.backtest(markets[name], score_from=date)
-        losses[name] = [*result.record.volatility_losses.values(), garch_loss(result)]
+        losses[name] = [*result.record.risk.volatility_losses.values(), garch_loss(result)]
     losses["Mean"] = np.mean(list(losses.values()), axis=0)
     columns = ("With regimes", "Without regimes", "Decay 0.94", "GARCH(1,1)")
     table(

@@ -16,6 +16,7 @@ from regimes.data.history import Day
 from regimes.market.fit.description import episodes
 from regimes.market.fit.detection import fit_in_hindsight
 from regimes.market.fit.walk_forward import Schedule, walk
+from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.settings import Settings
 from regimes.market.trading.backtest import Backtest
@@ -73,12 +74,12 @@ class BacktestResult(Presented, Backtest):
             "sharpe_gaps": {name: asdict(gap) for name, gap in self.sharpe_gaps.items()},
             "verdict": self.verdict,
             "current": asdict(self.walked.current),
-            "outlook": asdict(self.outlook),
+            "outlook": asdict(self.outlook) | asdict(risk_ahead(self.walked)),
             "by_year": of_table(self.by_year.reset_index()),
             "what_followed": of_table(self.what_followed),
             "revisions": asdict(self.revisions),
             "record": {
-                "volatility_losses": record.volatility_losses,
+                "volatility_losses": record.risk.volatility_losses,
                 "breaches": of_table(record.breaches),
                 "calibration": of_table(record.calibration),
             },

@@ -14,6 +14,7 @@ from regimes.data.answers import Splits
 from regimes.data.history import Day
 from regimes.market.fit.description import drivers, episodes, regime_table
 from regimes.market.fit.detection import Detection, fit_in_hindsight
+from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.settings import Settings
 from regimes.market.validation.diagnostics import Residuals, Shapes, residuals, shapes
@@ -89,8 +90,8 @@ class FitResult(Presented, Detection):
                 {"feature": one.feature.name, "value": one.value, "support": one.support}
                 for one in drivers(self)
             ],
-            "volatility_forecast": self.outlook.volatility,
-            "outlook": asdict(self.outlook),
+            "volatility_forecast": risk_ahead(self).volatility,
+            "outlook": asdict(self.outlook) | asdict(risk_ahead(self)),
             "episodes": of_table(self.episodes),
         }
 

@@ -17,7 +17,7 @@ from regimes.errors import InputError, Notice
 from regimes.executors import stream
 from regimes.market.fit.detection import fit_in_hindsight
 from regimes.market.fit.labelling import Reading, runs_of
-from regimes.market.risk.outlook import expected_volatility
+from regimes.market.risk.ahead import expected_volatility
 from regimes.market.settings import Settings
 from regimes.options import require_between
 from regimes.threads import Progress, one_core

@@ -9,6 +9,7 @@ from regimes import __version__
 from regimes.charts.history import history_chart
 from regimes.charts.watchlist import timeline_chart
 from regimes.market.fit.detection import Detection
+from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import outlook
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import RealityCheck
@@ -17,7 +18,8 @@ from regimes.report.document import bullets, chart, document, element, side_by_s
 from regimes.words import regimes as words
 from regimes.words.command import command_line
 from regimes.words.data import what_was_read
-from regimes.words.outlook import chance_rows, flip_sentence, risk_rows
+from regimes.words.outlook import chance_rows, flip_sentence
+from regimes.words.risk import risk_rows
 from regimes.words.watchlist import headline, printed_symbol_rows, timeline_caption
 
 _TIMELINE_YEARS = 3
@@ -38,7 +40,9 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
         element("h2", "The regimes, while they lasted"),
         table(words.regime_rows(detection)),
         element("h2", "Outlook"),
-        side_by_side(table(chance_rows(view, detection)), table(risk_rows(view, detection))),
+        side_by_side(
+            table(chance_rows(view, detection)), table(risk_rows(risk_ahead(detection), detection))
+        ),
         element("p", flip_sentence(view)),
         element("h2", "Reality check"),
         element("p", f"{checked.verdict} {checked.beyond_volatility}"),

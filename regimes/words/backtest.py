@@ -4,14 +4,7 @@ import pandas as pd
 
 from regimes.market.trading.backtest import Backtest, SharpeGap
 from regimes.market.trading.strategies import STRATEGIES
-from regimes.market.validation.track_record import OutlookRecord
 from regimes.words.figures import ABSENT, change, level, number, percent
-
-_FORECASTS = {
-    "with_regimes": "Recent volatility blended with the regimes",
-    "without_regimes": "The same blend without the regimes",
-    "exponential": "Recent volatility alone (decay 0.94)",
-}
 
 
 def terms(result: Backtest) -> str:
@@ -56,23 +49,3 @@ def year_rows(result: Backtest) -> pd.DataFrame:
     """Returns by calendar year, the latest first."""
     years = result.by_year[::-1].map(change).rename(columns=STRATEGIES)
     return years.rename(index=str).rename_axis("Year").reset_index()
-
-
-def breach_rows(record: OutlookRecord) -> pd.DataFrame:
-    """How often the next return was worse than the value at risk."""
-    return pd.DataFrame(
-        {
-            "Value at risk": percent(1 - row.chance),
-            "Should be breached": level(row.chance),
-            "Was breached": f"{level(row.rate)} ({row.breaches:,} of {row.bars:,})",
-        }
-        for row in record.breaches.itertuples()
-    )
-
-
-def loss_rows(record: OutlookRecord) -> pd.DataFrame:
-    """Each volatility forecast's mean loss."""
-    return pd.DataFrame(
-        {"Forecast": _FORECASTS[name], "Error (QLIKE)": number(loss, 3)}
-        for name, loss in record.volatility_losses.items()
-    )

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from regimes.market.fit.labelling import Labelling
-from regimes.market.risk.outlook import FORECAST_BARS, Outlook
-from regimes.words.figures import chance, change, level, percent, price
+from regimes.market.risk.outlook import Outlook
+from regimes.words.figures import chance, change, price
 
 
 def chance_rows(view: Outlook, labelling: Labelling) -> pd.DataFrame:
@@ -12,19 +12,6 @@ def chance_rows(view: Outlook, labelling: Labelling) -> pd.DataFrame:
     count = labelling.study.spacing.count
     columns = {f"In {count(bars)}": [*map(chance, row)] for bars, row in view.chances.items()}
     return pd.DataFrame({"Regime": labelling.states.names, **columns})
-
-
-def risk_rows(view: Outlook, labelling: Labelling) -> pd.DataFrame:
-    """Expected volatility, value at risk and expected shortfall."""
-    spacing = labelling.study.spacing
-    rows = {
-        f"Volatility a year, over the next {spacing.count(FORECAST_BARS)}": level(view.volatility),
-        "The same forecast without the regimes": level(view.volatility_without_regimes),
-    }
-    for tail in view.tails:
-        label = f"One-{spacing.unit} value at risk / expected shortfall, {percent(1 - tail.chance)}"
-        rows[label] = f"{percent(tail.value_at_risk, 2)} / {percent(tail.expected_shortfall, 2)}"
-    return pd.DataFrame({"Risk": list(rows), "Forecast": list(rows.values())})
 
 
 def flip_sentence(view: Outlook) -> str:

@@ -15,7 +15,8 @@ from regimes.market.fit.walk_forward import DECIMALS, WalkForward
 from regimes.market.trading.ledger import Figures, Ledger, equity_of
 from regimes.market.trading.strategies import Trading, positions
 from regimes.market.validation.resampling import interval, resampled_sums
-from regimes.market.validation.track_record import OutlookRecord, outlook_record, variance_forecasts
+from regimes.market.validation.risk_record import variance_forecasts
+from regimes.market.validation.track_record import OutlookRecord, outlook_record
 
 _BLOCK = 60
 _FEWEST_BARS_TO_JUDGE = 4 * _BLOCK

@@ -9,7 +9,7 @@ from regimes.data.history import Day
 from regimes.data.rolling import lagged, trailing_mean
 from regimes.errors import InputError
 from regimes.market.fit.walk_forward import WalkForward
-from regimes.market.risk.outlook import recent_variance
+from regimes.market.risk.recent import recent_variance
 from regimes.options import require_between
 
 STRATEGIES = {

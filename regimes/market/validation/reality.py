@@ -11,7 +11,7 @@ from regimes.errors import InputError
 from regimes.market.features.sets import build_features
 from regimes.market.fit.regime_model import train
 from regimes.market.fit.study import Study, hindsight_study
-from regimes.market.risk.outlook import recent_variance
+from regimes.market.risk.recent import recent_variance
 from regimes.market.settings import Settings
 from regimes.options import require_between
 from regimes.threads import Progress, map_on_cores

@@ -11,16 +11,10 @@ from regimes.market.fit.description import mean_by_state
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import runs_of
 from regimes.market.fit.walk_forward import WalkForward
-from regimes.market.risk.outlook import (
-    FORECAST_BARS,
-    HORIZONS,
-    TAIL_CHANCES,
-    blend,
-    chances_after,
-    recent_variance,
-    regime_variance,
-)
+from regimes.market.risk.forecast import FORECAST_BARS
+from regimes.market.risk.outlook import HORIZONS, chances_after
 from regimes.market.validation.resampling import interval, resampled_sums
+from regimes.market.validation.risk_record import RiskRecord, risk_record
 
 _SHORTEST_EPISODE = 5
 _BLOCK = 3 * FORECAST_BARS
@@ -91,57 +85,25 @@ def what_followed(walked: WalkForward) -> pd.DataFrame:
     return table
 
 
-def variance_forecasts(walked: WalkForward) -> dict[str, Floats]:
-    """For each labelled row, forecasts of the next 20 bars' mean squared return."""
-    beliefs, recent = walked.filtered, recent_variance(walked.study)[walked.first :]
-    regimes = walked.by_refit(lambda states, rows: regime_variance(states, beliefs[:, rows]))
-    long_run = walked.by_refit(
-        lambda states, rows: np.full(rows.stop - rows.start, states.long_run_variance)
-    )
-    return {
-        "with_regimes": blend(recent, regimes),
-        "without_regimes": blend(recent, long_run),
-        "exponential": recent,
-    }
-
-
-def qlike(realised: Floats, forecast: Floats) -> float:
-    """The mean QLIKE loss of variance forecasts: zero when exact, and harder on too low a one."""
-    ratios = (realised / forecast)[realised > 0]
-    return float(np.mean(ratios - np.log(ratios) - 1.0)) if len(ratios) else np.nan
-
-
 @dataclass(frozen=True, eq=False)
 class OutlookRecord:
     """The regime that "happened" on a bar is the call made at that bar's close."""
 
-    volatility_losses: dict[str, float]  # mean QLIKE of each of `variance_forecasts`
-    breaches: pd.DataFrame  # chance, rate, breaches, bars
     calibration: pd.DataFrame  # horizon, forecast, observed, count
+    risk: RiskRecord
+
+    @property
+    def breaches(self) -> pd.DataFrame:
+        """How often each value at risk was breached."""
+        return self.risk.breaches
 
 
 def outlook_record(walked: WalkForward, first: int = 0) -> OutlookRecord:
     """Scored on the labelled rows from `first` on."""
-    beliefs, realised = walked.filtered, _variance_ahead(walked)[first:]
-    losses = {
-        name: qlike(realised, values[first:]) for name, values in variance_forecasts(walked).items()
-    }
-
-    following = np.append(walked.study.returns[walked.first + 1 :], np.nan)
-    ranks = walked.by_refit(
-        lambda states, rows: states.returns.chance_below(
-            chances_after(states, beliefs[:, rows], 1), following[rows]
-        )
-    )[first:]
-    bars = int(np.isfinite(ranks).sum())
-    breaches = pd.DataFrame(
-        {"chance": TAIL_CHANCES, "breaches": [(ranks < c).sum() for c in TAIL_CHANCES]}
-    )
-    breaches = breaches.assign(bars=bars, rate=breaches["breaches"] / max(bars, 1))
     calibration = pd.concat(
         [_calibration(walked, first, bars) for bars in HORIZONS], ignore_index=True
     )
-    return OutlookRecord(losses, breaches, calibration)
+    return OutlookRecord(calibration, risk_record(walked, first))
 
 
 def _calibration(walked: WalkForward, first: int, horizon: int) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import LONGEST_DELAY, WEIGHT_RANGE, Trading
 from regimes.ui import controls
 from regimes.ui.market.notices import show_fit_notices
+from regimes.ui.market.risk import show_risk_record
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_csv, draw, show_table
@@ -105,9 +106,4 @@ def _outlook_record(result: Backtest) -> None:
             "Good: points on the dashed line, so that a 70% chance comes true 70% of the time."
         )
     with tables:
-        show_table(words.breach_rows(result.record))
-        st.caption("Good: breached about as often as it should be.")
-        show_table(words.loss_rows(result.record))
-        st.caption(
-            "Good: a lower error in the 20-bar volatility forecast with the regimes than without."
-        )
+        show_risk_record(result)

@@ -8,16 +8,18 @@ from regimes.charts.model import transition_chart
 from regimes.market.fit.description import episodes
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import WalkForward
-from regimes.market.risk.outlook import FORECAST_BARS, outlook
+from regimes.market.risk.forecast import FORECAST_BARS
+from regimes.market.risk.outlook import outlook
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import Trading
 from regimes.market.validation.reality import reality_check
 from regimes.market.validation.track_record import what_followed
 from regimes.report.briefs import symbol_brief
+from regimes.ui.market.risk import show_risk
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_brief, download_csv, draw, show_table
-from regimes.words.outlook import chance_rows, flip_sentence, risk_rows
+from regimes.words.outlook import chance_rows, flip_sentence
 from regimes.words.regimes import followed_rows, regime_rows
 
 _MOST_EPISODES = 5000
@@ -68,11 +70,7 @@ def _outlook(labelling: Labelling) -> None:
         show_table(chance_rows(view, labelling))
         st.markdown(flip_sentence(view))
     with risks:
-        show_table(risk_rows(view, labelling))
-        st.caption(
-            "Value at risk is the loss not exceeded with that probability. Expected shortfall is "
-            "the mean loss when it is. The Backtest page shows how such forecasts fared."
-        )
+        show_risk(labelling)
 
 
 def _followed(market: Market) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 import regimes
 from markets import as_prices, kinds, simulate, with_split
-from regimes.market.risk.outlook import expected_volatility
+from regimes.market.risk.ahead import expected_volatility
 from regimes.market.settings import FEATURE_SETS, MODELS
 from regimes.words.regimes import confidence, explanation
 

@@ -5,6 +5,7 @@ import pytest
 import regimes
 from markets import as_prices, simulate
 from regimes.market.fit.study import hindsight_study
+from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import outlook
 from regimes.market.settings import Settings
 
@@ -23,7 +24,7 @@ def test_chances_and_tails_match_a_simulation():
     returns = laws.mean[drawn] + laws.deviation[drawn] * random.standard_t(dof) * np.sqrt(
         1 - 2 / dof
     )
-    for tail in view.tails:
+    for tail in risk_ahead(detection).tails:
         cut = np.quantile(returns, tail.chance)
         assert tail.value_at_risk == pytest.approx(-np.expm1(cut), rel=0.02)
         assert tail.expected_shortfall == pytest.approx(

@@ -1,0 +1,3 @@
+"""Forecasts of volatility."""
+
+FORECAST_BARS = 20
