@@ -24,8 +24,8 @@ _BEYOND_CHANCE = 3  # standard errors of an autocorrelation
 _MOST_JUDGED = 20  # classes, and columns
 _QUOTES = (Role.CLOSE, Role.ADJUSTED, Role.SETTLEMENT)
 _MARKET_NAME = re.compile(
-    r"\b(?:returns?|ret|logret|volatility|drawdown|ticker|vix|rsi|macd|[se]ma|rendite|rendement)\b"
-    r"|收益率|涨跌|漲跌|波动率|騰落"
+    r"\b(?:returns?|ret|logret|volatility|drawdown|momentum|vix|rsi|macd|[se]ma|rendite"
+    r"|rendement|ticker|symbol|isin|cusip|permno)\b|收益率|涨跌|漲跌|波动率|騰落"
 )
 # A number is a window only after a statistic (return_20, sma200) or before a unit of time (20d).
 _WINDOW = re.compile(

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -61,7 +63,7 @@ def test_own_priors_outlast_a_visit_to_another_page(page):
     editor.dblclick(position={"x": 330, "y": 52})
     page.locator("#portal input").fill("8")
     page.keyboard.press("Enter")
-    prior = page.get_by_test_id("stMain").get_by_role("gridcell", name="0.8", exact=True)
+    prior = page.get_by_test_id("stMain").locator("td", has_text=re.compile(r"^0\.80*$"))
     expect(prior).to_be_attached()
     page.keyboard.press("Escape")
 

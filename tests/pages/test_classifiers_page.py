@@ -34,7 +34,7 @@ def test_every_view_of_an_untidy_upload():
 
     new = loans(30, seed=1)
     visit.open_tab("table_view", "Score a file").upload("File to score", new.drop(columns="grade"))
-    assert (visit.tables[-1]["predicted"].sort_index().to_numpy() == new["grade"]).mean() > 0.6
+    assert (visit.tables[-1]["predicted"] == new["grade"]).mean() > 0.6
     assert "no column named debt" in visit.upload("File to score", new.drop(columns="debt")).words
 
 
@@ -72,9 +72,11 @@ def test_a_file_to_score_takes_the_training_files_decimal_mark_and_is_marked():
     rows = [f"{k},5;{3 + k % 2 * 2}.{k // 10:03};{'ab'[k % 2 ^ (k > 55)]}" for k in range(60)]
     visit = uploaded("\n".join(["x;mass;label", "1,5;lost;a", *rows]), table_view="Score a file")
     visit.upload("File to score", "x;mass\n9;3.002\n9;5.002\nnine;5.002")
-    assert visit.tables[-1]["predicted"].to_dict() == {3: "b", 1: "a", 2: "b"}
+    assert visit.tables[-1]["predicted"].tolist() == ["a", "b", "b"]
     assert "Scored 3 of 3 rows. 1 marked" in visit.words
     assert "1 row with a word in place of a number, in x." in visit.words
+    visit.upload("File to score", "x;mass\n" + "9;3.002\n" * 300 + "nine;5.002")
+    assert visit.tables[-1]["warning"].to_dict() == {301: "x: a word in place of a number"}
 
 
 def test_a_regime_forecast_faces_same_as_today():

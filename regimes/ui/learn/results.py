@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -184,15 +184,19 @@ def show_predictions(prefix: str, comparison: Comparison, model: str, table: Nam
     marked = scored[warning].notna().to_numpy()
     summary = f"Scored {scored[answer].count():,} of {counted(len(scored))}."
     if marked.any():
-        summary += f" {marked.sum():,} marked with a warning, and listed first."
+        summary += f" {marked.sum():,} marked with a warning."
     st.text(summary)
     show_notices(notices)
     download_csv("Download predictions", lambda: scored, "predictions.csv")
-    rows = np.argsort(~marked, kind="stable")[:_PREVIEW_ROWS]
-    columns = [answer, *[warning] * bool(marked.any()), *chances, *table.frame.columns]
-    preview = scored.iloc[rows][columns].set_axis(pd.Index(rows + 1, name="Row"))
-    st.dataframe(preview, placeholder="", alt="Predictions")
-    st.caption("The download has every row that was read, in the file's order.")
+    shown = scored[[answer, *[warning] * bool(marked.any()), *chances, *table.frame.columns]]
+    options: dict[str, Any] = {"placeholder": "", "column_config": {warning: {"width": 330}}}
+    st.dataframe(shown.head(_PREVIEW_ROWS), hide_index=True, alt="Predictions", **options)
+    if marked[_PREVIEW_ROWS:].any():
+        st.caption("The first rows with a warning")
+        rows = np.flatnonzero(marked)[:_PREVIEW_ROWS]
+        numbered = shown.iloc[rows].set_axis(pd.Index(rows + 1, name="Row"))
+        st.dataframe(numbered, alt="Rows with a warning", **options)
+    st.caption("The download has every row that was read.")
 
 
 def show_figures(table: pd.DataFrame, spelling: str, alt: str, **special: str) -> None:
