@@ -1,6 +1,8 @@
 """A frame's columns as text, numbers or moments, whatever types they came in."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -72,6 +74,20 @@ def require_columns(frame: pd.DataFrame, names: list[str], whose: str = "The tab
         )
 
 
+def with_names(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Another file's header, respelled as `names` where only case, spaces or underscores differ."""
+    wanted = set(names)
+    missing = {_bare(name): name for name in sorted(wanted.difference(frame.columns))}
+    spare = {name: _bare(name) for name in frame.columns if name not in wanted}
+    rivals = Counter(spare.values())
+    found = {name: missing[b] for name, b in spare.items() if b in missing and rivals[b] == 1}
+    return frame.rename(columns=found)
+
+
+def _bare(name: str) -> str:
+    return name.casefold().replace("_", "").replace(" ", "")
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed text, missing where a cell is empty."""
     text = column.astype("str").str.strip()
@@ -122,7 +138,7 @@ def numbers_in(column: pd.Series) -> Floats | None:
 
 
 def moments_in(column: pd.Series) -> Floats | None:
-    """The dates of a column of dates, as numbers that sort as they do. Otherwise None."""
+    """The dates of a column of dates, as microseconds since 1970. Otherwise None."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "M":
@@ -142,7 +158,7 @@ def moments_in(column: pd.Series) -> Floats | None:
 
 
 def _ticks(dates: pd.DatetimeIndex) -> Floats:
-    return np.where(dates.isna(), np.nan, dates.asi8.astype(np.float64))
+    return np.where(dates.isna(), np.nan, dates.as_unit("us").asi8.astype(np.float64))
 
 
 def _cells(column: pd.Series) -> Column:

@@ -64,6 +64,8 @@ def likely_order(features: Collection[Feature], target: Target) -> Order:
     names = [target.name, *(feature.name for feature in features)]
     if any(meaning(n).role in _QUOTES or _MARKET_NAME.search(words_of(n)) for n in names):
         return Order(time.name, "this is market data")
+    if time.flaw is Flaw.DATE and _are_trading_days(time.values):
+        return Order(time.name, "its dates are trading days")
     signals = [target.values]
     if target.classes:
         labelled = np.isfinite(target.values)
@@ -78,9 +80,17 @@ def likely_order(features: Collection[Feature], target: Target) -> Order:
         or _persists([np.abs(f.values - np.nanmean(f.values))], time.values)
         for f in numbers[:: len(numbers) // _MOST_JUDGED + 1]
     ]
-    if 2 * sum(lasting) >= max(len(lasting), 1):
+    if 2 * sum(lasting) > len(lasting):
         return Order(time.name, "rows that are close in time are alike in their columns")
     return Order(time.name)
+
+
+def _are_trading_days(moments: Floats) -> bool:
+    """Nearly every weekday, and no other day."""
+    known = moments[np.isfinite(moments)].astype(np.int64)
+    days = np.unique(known.astype("datetime64[us]").astype("datetime64[D]"))
+    weekdays = np.busday_count(days[0], days[-1])
+    return bool(np.is_busday(days).all() and len(days) >= 0.9 * weekdays > FEW_VALUES)
 
 
 def _persists(signals: list[Floats], times: Floats) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
-from regimes.learn.cells import as_frame, left_out_of
+from regimes.learn.cells import as_frame, left_out_of, with_names
 from regimes.learn.cores import while_fitting
 from regimes.learn.fitting import Answers, Fitted, fit
 from regimes.learn.metrics import CLASS_METRICS, NUMBER_METRICS, measure
@@ -117,12 +117,13 @@ class Comparison:
     def predictions(self, table: Tabular, model: str | None = None) -> Predictions:
         """As `predict`, with the warnings counted. A row with nothing known gets no answer."""
         frame = as_frame(table, self.task.decimal)
-        data, classes = self.task.read(frame), self.task.classes
+        named = with_names(frame, self.task.header)
+        data, classes = self.task.read(named), self.task.classes
         predicted, scores, probabilistic = self.answer(data, model or self.verdict.leader)
         added = {"predicted": np.array(classes)[predicted] if classes else predicted}
         if probabilistic and scores is not None:
             added |= {f"p({name})": scores[:, k] for k, name in enumerate(classes)}
-        answers, marks = pd.DataFrame(added), self.task.marks(frame, data)
+        answers, marks = pd.DataFrame(added), self.task.marks(named, data)
         answers = answers.mask(np.broadcast_to(marks.unanswerable[:, None], answers.shape))
         scored = beside(beside(frame, answers), marks.remarks.to_frame("warning"))
         return Predictions(scored, marks.notices() + left_out_of(frame))

@@ -23,6 +23,7 @@ class Doubt(Enum):
 
     NEW_VALUE = "a value that training never saw"
     WORD = "a word in place of a number"
+    NO_NUMBER = "a gap in place of a number"
     GAP = "a gap where training had none"
     FAR_OUT = "a number far outside training's range"
     NOTHING = "nothing to predict from"
@@ -88,7 +89,8 @@ def mark_rows(
                 useless[:, k] |= rows
     nothing = np.asarray(useless.all(axis=1))
     # The gaps of an empty row go without saying.
-    found = [m._replace(rows=m.rows & ~nothing) if m.doubt is Doubt.GAP else m for m in found]
+    gaps = (Doubt.GAP, Doubt.NO_NUMBER)
+    found = [m._replace(rows=m.rows & ~nothing) if m.doubt in gaps else m for m in found]
     return Marks(len(data), [Mark(Doubt.NOTHING, nothing), *found])
 
 
@@ -98,12 +100,12 @@ def _doubts(
     known, gaps = trained[np.isfinite(trained)], np.isnan(values)
     if feature.levels is not None:
         yield Doubt.NEW_VALUE, ~gaps & ~np.isin(values, known)
+        if len(known) == len(trained):  # otherwise a gap is one of the levels
+            yield Doubt.GAP, gaps
     else:
         words = stray_cells(cells, values)
-        gaps &= ~words
         yield Doubt.WORD, words
+        yield Doubt.NO_NUMBER, gaps & ~words
         if len(known):
             room = _FAR * known.std()
             yield Doubt.FAR_OUT, (values < known.min() - room) | (values > known.max() + room)
-    if len(known) == len(trained):
-        yield Doubt.GAP, gaps

@@ -9,7 +9,7 @@ import pandas as pd
 from regimes.arrays import Floats, Integers
 from regimes.data.documents import Tabular
 from regimes.errors import InputError, Notice
-from regimes.learn.cells import as_frame, decimal_of, left_out_of, require_columns
+from regimes.learn.cells import as_frame, decimal_of, left_out_of, require_columns, with_names
 from regimes.learn.chronology import AUTOMATIC, ROW_ORDER, likely_gap
 from regimes.learn.columns import Feature, Flaw, names_subjects
 from regimes.learn.encoding import TableEncoder
@@ -50,6 +50,10 @@ class TableTask(Task):
 
     def marks(self, frame: pd.DataFrame, data: Floats) -> Marks:
         return mark_rows(self.features, self.training[0], frame, data)
+
+    @property
+    def header(self) -> list[str]:
+        return list(self.frame.columns)
 
     @property
     def decimal(self) -> str | None:
@@ -111,7 +115,8 @@ def prepare(
     )  # fmt: skip
     if test is None:
         return task
-    return _with_test(task, target, as_frame(test, task.decimal), choices, coincide)
+    tested = with_names(as_frame(test, task.decimal), task.header)
+    return _with_test(task, target, tested, choices, coincide)
 
 
 def _time_order(seen: Survey, choices: Choices, tested: bool) -> str | None:

@@ -54,6 +54,11 @@ class Task(ABC):
         """What training never met in another table, of which `data` is the reading."""
 
     @property
+    @abstractmethod
+    def header(self) -> list[str]:
+        """The training table's names for the columns that another may share with it."""
+
+    @property
     def decimal(self) -> str | None:
         """The training file's decimal mark, which settles what another file leaves open."""
         return None

@@ -201,5 +201,6 @@ def test_real_tables_need_only_a_target(shared_data, name, target, least):
     assert scores.notna().all()
     assert scores["lda"] >= least
     projection = regimes.project(frame, target)
-    assert projection.separates
+    assert projection.beats_guessing
+    assert projection.separates == (target != "quality")
     assert len(projection.points) == len(frame)

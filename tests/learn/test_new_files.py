@@ -94,7 +94,7 @@ def patients(random):
 
 def test_whatever_training_never_met_is_marked_and_counted(patients):
     result = regimes.compare_classifiers(patients, "outcome", models=["logistic"], repeats=1)
-    rows = ["50,yes", "50,No", "50,Y", "50,1", "50,", "old,no", "5000,no", ",", "n/a,maybe"]
+    rows = ["50,yes", "50,No", "50,Y", "50,1", "50,", "old,no", "5000,no", ",", "n/a,maybe", ",no"]
     scored, notices = result.predictions(file("age,smoker,name", *(f"{r},x" for r in rows)))
     new = "smoker: a value that training never saw"
     assert warnings_of(scored) == [
@@ -107,21 +107,40 @@ def test_whatever_training_never_met_is_marked_and_counted(patients):
         "age: a number far outside training's range",
         "nothing to predict from",
         f"nothing to predict from. {new}",
+        "age: a gap in place of a number",
     ]
     counts = {notice.kind: int(notice.message.split()[0]) for notice in notices}
-    assert counts == {"new_value": 3, "word": 1, "gap": 1, "far_out": 1, "nothing": 2}
-    assert scored["predicted"].isna().tolist() == [False] * 7 + [True] * 2
+    assert counts == {
+        "new_value": 3,
+        "word": 1,
+        "no_number": 1,
+        "gap": 1,
+        "far_out": 1,
+        "nothing": 2,
+    }
+    assert scored["predicted"].isna().tolist() == [False] * 7 + [True, True, False]
     assert scored["p(1)"][2:5].between(0.3, 0.7).all(), "an unknown value passed for a known one"
     assert to_csv_bytes(scored[["predicted"]][:2]) == b"predicted\n1\n-1\n"
 
 
 def test_training_rows_get_no_mark_and_a_test_files_are_counted(patients):
-    patients.loc[:9, ["age", "smoker"]] = [[np.nan, "no"], [30, None]] * 5
+    patients.loc[:9, "smoker"] = None
     test = patients[:20].assign(smoker=["Y"] * 3 + ["yes"] * 17)
     result = regimes.compare_classifiers(patients, "outcome", test=test, models=["lda"])
     assert not any(warnings_of(result.predict(patients)))
     messages = [notice.message for notice in result.notices]
     assert "3 test rows with a value that training never saw, in smoker." in messages
+
+
+def test_a_header_may_differ_in_case_and_spacing(patients):
+    train = patients.rename(columns={"age": "age_years"})
+    other = train.set_axis(["Age Years", "SMOKER", "Outcome"], axis=1)
+    result = regimes.compare_classifiers(train, "outcome", test=other, models=["lda"])
+    scored = result.predict(other)
+    assert list(scored)[:3] == list(other)
+    assert scored["p(1)"].equals(result.predict(train)["p(1)"])
+    with pytest.raises(regimes.InputError, match="no column named smoker"):
+        result.predict(other.assign(Smoker="no"))
 
 
 def test_texts_with_nothing_known_are_marked():

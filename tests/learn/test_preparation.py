@@ -240,10 +240,17 @@ def test_only_a_window_in_a_name_sets_the_gap(random, name, gap):
         (lambda t, r: t.rename(columns={"noise": "sp500_return"}), "market data"),
         (lambda t, r: t.rename(columns={"noise": "收盘"}), "market data"),
         (lambda t, r: t.assign(label=np.arange(200) // 10 % 3), "alike in label"),
-        (lambda t, r: t.assign(noise=t["noise"].cumsum()), "alike in their columns"),
-        (lambda t, r: t.assign(noise=t["noise"] * np.resize([1] * 25 + [9] * 25, 200)), "columns"),
+        (
+            lambda t, r: t.assign(signal=t["signal"].cumsum(), noise=t["noise"].cumsum()),
+            "alike in their columns",
+        ),
+        (
+            lambda t, r: t[["date", "label"]].assign(x=r.normal(0, t.index // 25 % 2 + 0.1)),
+            "columns",
+        ),
+        (lambda t, r: t.assign(date=pd.bdate_range("2020-01-01", periods=200)), "trading days"),
     ],
-    ids=["dated", "batches", "years", "returns", "prices", "spells", "drift", "volatility"],
+    ids=["dated", "batches", "years", "returns", "prices", "spells", "drift", "volatility", "days"],
 )
 def test_time_order_needs_more_than_dates(table, random, change, reason):
     table = table.sample(frac=1, random_state=0, ignore_index=True)

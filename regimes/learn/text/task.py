@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 from regimes.arrays import Flags, Integers
 from regimes.errors import InputError, Notice
-from regimes.learn.cells import as_text, left_out_of, require_columns
+from regimes.learn.cells import as_text, left_out_of, require_columns, with_names
 from regimes.learn.folds import Plan, separate_test, shuffled_folds
 from regimes.learn.marks import Doubt, Mark, Marks
 from regimes.learn.target import Target, classes_of, without_small_classes
@@ -53,6 +53,10 @@ class TextTask(Task):
     def read(self, frame: pd.DataFrame) -> Any:
         return self.tokeniser.count(texts_of(frame, self.text, "The file"), self.terms).matrix
 
+    @property
+    def header(self) -> list[str]:
+        return [self.text]
+
     def marks(self, frame: pd.DataFrame, data: Any) -> Marks:
         empty = as_text(texts_of(frame, self.text)).isna().to_numpy()
         trained = np.bincount(self.training[0].indices, minlength=len(self.terms)) > 0
@@ -89,6 +93,7 @@ def prepare_texts(
     if text == target:
         raise InputError(f"{text} cannot be both the text and the label. Choose two columns.")
     if test is not None:
+        test = with_names(test, train.columns)
         require_columns(test, [text, target], "The test file")
     tables = [train] if test is None else [train, test]
     counts, terms = tokeniser.count(pd.concat([table[text].astype("str") for table in tables]))
