@@ -86,6 +86,7 @@ class NumberReader:
         self._separator = separator
         self._given = decimal
         self._usual = usual
+        self._whole: set[Column] = set()  # read already, and known to hold no mark
         self._file_decimal: str | None = None
         self._inferred: str | None = None
 
@@ -93,7 +94,8 @@ class NumberReader:
     def decimal(self) -> str | None:
         """The mark that settles a cell such as 3.750, if anything has shown it."""
         if self._file_decimal is None:
-            shown = Counter(filter(None, map(_shown_decimal, self._columns)))
+            marked = (column for column in self._columns if column not in self._whole)
+            shown = Counter(filter(None, map(_shown_decimal, marked)))
             self._file_decimal = shown.most_common(1)[0][0] if shown else ""
         return self._given or self._file_decimal or self._usual or self._inferred
 
@@ -104,8 +106,11 @@ class NumberReader:
         if self._given != "," and all(map(_match_plain, column.sample)):
             # Nearly every file is plain, and casting is the cheapest proof that this one is.
             with suppress(pa.ArrowInvalid):
-                pointed = self._given or _vote(column.sample)
-                return _floats(column.cells if pointed else column.cells.cast(pa.int64()))
+                if self._given or _vote(column.sample):
+                    return _floats(column.cells)
+                whole = column.cells.cast(pa.int64())
+                self._whole.add(column)
+                return _floats(whole)
         text = _text(column)
         values = _parse(text, self._given or _shown_decimal(column) or self._settle(text))
         if column.stored is None:

@@ -12,7 +12,6 @@ _TAGGED = re.compile(r"\[?(.+?)[/_][A-Za-z]{1,5}(?:\][A-Za-z]{1,5})?")
 _PHRASE = re.compile(f"[{UNSPACED}]{{7,}}|[{UNSPACED}][，。！？；][{UNSPACED}]")
 _LINES_TO_JUDGE = 500
 _DIVIDERS = "/／|"
-_find_sentences = re.compile("[^。！？!?]+").findall
 
 
 def spaced_lines(lines: str | Iterable[str], whose: str) -> list[list[str]]:
@@ -35,11 +34,6 @@ def spaced_lines(lines: str | Iterable[str], whose: str) -> list[list[str]]:
     if sum(bool(_TAGGED.fullmatch(word)) for word in words) > 0.9 * len(words):
         return [[_untagged(word) for word in sentence] for sentence in sentences]
     return sentences
-
-
-def sentences_in(words: list[str]) -> list[str]:
-    """A line's sentences without spaces, by which a text is known however its lines are broken."""
-    return _find_sentences("".join(words))
 
 
 def _without_dividers(sentences: list[list[str]]) -> list[list[str]]:

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from operator import add
 
@@ -18,7 +19,7 @@ from regimes.arrays import Integers
 from regimes.errors import InputError
 from regimes.hmm.categorical import Allowed, CategoricalMarkov, count_model
 from regimes.hmm.observations import sequence_edges
-from regimes.learn.text.corpus import sentences_in, spaced_lines
+from regimes.learn.text.corpus import spaced_lines
 
 TAGS = "BMES"
 _B, _M, _E, _S = range(4)
@@ -34,6 +35,7 @@ _RUN = (
     f"|(?<=[{_DIGITS}])(?:[.．](?=[{_DIGITS}])|,(?=[0-9]{{3}}(?![0-9]))))*"
 )
 _find_units = re.compile(rf"{_RUN}|\s+|.[{_MARKS}]*").findall
+_find_sentences = re.compile("[^。！？!?\n]+").findall
 _starts_run = re.compile(f"[{_DIGITS}{_LATIN}]").match
 _has_letter = re.compile(f"[{_LATIN}]").search
 
@@ -58,7 +60,7 @@ class Segmenter:
     model: CategoricalMarkov
     _symbols: _Symbols
     n_words: int  # in the training text
-    _sentences: frozenset[str] = field(repr=False)
+    _text: str = field(repr=False)  # without its spaces
 
     @classmethod
     def train(cls, lines: str | Iterable[str], smoothing: float = 0.1) -> "Segmenter":
@@ -88,11 +90,11 @@ class Segmenter:
         opens = np.array([True, False, False, True])
         allowed = Allowed(opens, _ENDS_WORD[:, None] == opens, emissions)
         model = count_model(sequence, path, edges, allowed, smoothing)
-        return cls(model, symbols, len(words), frozenset(chain(*map(sentences_in, sentences))))
+        return cls(model, symbols, len(words), "\n".join(map("".join, sentences)))
 
     def has_seen(self, words: list[str]) -> bool:
         """Whether most of a line is made of sentences of the training text."""
-        sentences = sentences_in(words)
+        sentences = _find_sentences("".join(words))
         seen = sum(len(sentence) for sentence in sentences if sentence in self._sentences)
         return 2 * seen > sum(map(len, sentences))
 
@@ -110,6 +112,11 @@ class Segmenter:
     def transitions(self) -> pd.DataFrame:
         """The probability of each tag (across) after each tag (down)."""
         return pd.DataFrame(self.model.transitions, list(TAGS), list(TAGS))
+
+    @cached_property
+    def _sentences(self) -> frozenset[str]:
+        """By these a text is known, however its paragraphs are broken into lines."""
+        return frozenset(_find_sentences(self._text))
 
     def _decode(self, text: str) -> tuple[list[str], Integers]:
         if not isinstance(text, str):
