@@ -18,13 +18,20 @@ def stream(
     """Results in order. Only a few items are drawn ahead, so a long list takes little memory."""
     with ExitStack() as cleanup:
         executor, threads = _cluster(scheduler, cleanup) if scheduler else _cores(cleanup)
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(executor.submit(function, item))
-            if len(pending) >= _JOBS_A_THREAD * threads:
-                yield pending.popleft().result()
-        while pending:
+        yield from in_order(executor, function, items, ahead=_JOBS_A_THREAD * threads)
+
+
+def in_order(
+    executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    """Like `executor.map`, but at most `ahead` items are drawn before their results are read."""
+    pending: deque[Future[Result]] = deque()
+    for item in items:
+        pending.append(executor.submit(function, item))
+        if len(pending) >= ahead:
             yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def _cores(cleanup: ExitStack) -> tuple[Executor, int]:

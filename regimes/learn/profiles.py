@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.stats import chi2
 
 from regimes.arrays import Floats, Integers
+from regimes.covariances import correlations_of
 from regimes.learn.estimators import ShrunkTowardsUnit
 from regimes.learn.settings import ModelSettings
 from regimes.learn.tabular import TableTask
@@ -75,11 +76,6 @@ def profile(task: TableTask, settings: ModelSettings | None = None) -> Profiles:
     )
 
 
-def _correlations(covariances: Floats) -> Floats:
-    deviations = np.sqrt(np.einsum("kii->ki", covariances))
-    return np.asarray(covariances / deviations[:, :, None] / deviations[:, None, :])
-
-
 def _independence(
     covariances: Floats, sizes: Integers, names: list[str], classes: list[str]
 ) -> Assumption:
@@ -87,7 +83,7 @@ def _independence(
     if len(names) < 2:
         return Assumption(True, "There is only one column to judge.")
     first, second = np.triu_indices(len(names), 1)
-    pairs = _correlations(covariances)[:, first, second]
+    pairs = correlations_of(covariances)[:, first, second]
     weighted = (sizes - 1)[:, None] * pairs**2
     p = chi2.sf(weighted.sum(), pairs.size)
     pair = weighted.sum(axis=0).argmax()
@@ -119,7 +115,7 @@ def _equal_covariances(
 
     variances = np.einsum("kii->ki", each)
     ratios = variances.max(axis=0) / variances.min(axis=0)
-    column, turn = ratios.argmax(), np.ptp(_correlations(each), axis=0).max()
+    column, turn = ratios.argmax(), np.ptp(correlations_of(each), axis=0).max()
     wide, narrow = kept[variances[:, column].argmax()], kept[variances[:, column].argmin()]
     times = "over 100" if ratios[column] > 100 else f"{ratios[column]:.1f}"
     evidence = (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from regimes.data.history import Origin, Prices
 from regimes.data.tables import Table
+from regimes.words.figures import counted
 
 DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _BARS = {
@@ -41,7 +42,7 @@ def introduction(prices: Prices) -> str:
 def what_table_was_read(table: Table) -> str:
     """Rows, columns and rows left out, on one line."""
     rows, columns = table.frame.shape
-    parts = [f"{rows:,} row{'s' * (rows != 1)}", f"{columns:,} column{'s' * (columns != 1)}"]
+    parts = [counted(rows, "row"), counted(columns, "column")]
     if not table.has_header:
         parts.append("no header")
     if dated := list(table.frame.select_dtypes("datetime").columns[:3]):

@@ -10,7 +10,12 @@ ABSENT = "–"
 
 def percent(value: float, decimals: int = 0, signed: bool = False) -> str:
     """A fraction as a percentage."""
-    return f"{value:{'+' * signed}z,.{decimals}%}" if math.isfinite(value) else ABSENT
+    return f"{value:{'+' if signed else ''}z,.{decimals}%}" if math.isfinite(value) else ABSENT
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def level(value: float) -> str:

@@ -100,9 +100,8 @@ def revision_sentence(record: Revisions, labelling: Labelling) -> str:
     """How the calls made at the time differ from hindsight's."""
     sentence = f"Hindsight later revised {percent(record.share_revised)} of these calls."
     if record.median_bars_late is None:
-        return sentence + f" They missed all {record.episodes} turbulent episodes." * bool(
-            record.episodes
-        )
+        missed = f" They missed all {record.episodes} turbulent episodes."
+        return sentence + missed if record.episodes else sentence
     late = labelling.study.spacing.count(record.median_bars_late)
     return (
         f"{sentence} They caught {record.episodes - record.missed} of {record.episodes} "

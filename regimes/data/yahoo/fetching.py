@@ -1,9 +1,8 @@
 """Tickers made into price histories, from the cache where it has them."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Lock
 
@@ -16,6 +15,7 @@ from regimes.data.yahoo.payouts import repair_payouts
 from regimes.data.yahoo.reply import Reply
 from regimes.data.yahoo.scales import repair_splits, repair_units
 from regimes.errors import InputError
+from regimes.executors import in_order
 
 CONCURRENT_FETCHES = 4
 
@@ -48,20 +48,15 @@ def fetch_many(tickers: Iterable[str]) -> Iterator[tuple[str, Prices | InputErro
         except InputError as error:
             return ticker, error
 
-    # A short queue keeps few histories in memory, and stops fetching when the caller stops reading.
-    queue: deque[Future[tuple[str, Prices | InputError]]] = deque()
+    # Alone at first: yfinance locks other threads out while it creates its SQLite file and asks
+    # for a cookie, so their timeouts would add up.
+    remaining = iter(tickers)
+    for ticker in remaining:
+        yield attempt(ticker)
+        if downloads.answered:
+            break
     with ThreadPoolExecutor(CONCURRENT_FETCHES) as pool:
-        for ticker in tickers:
-            if not downloads.answered:
-                # Alone at first: yfinance locks other threads out while it creates its SQLite file
-                # and asks for a cookie, so their timeouts would add up.
-                yield attempt(ticker)
-                continue
-            queue.append(pool.submit(attempt, ticker))
-            if len(queue) == 2 * CONCURRENT_FETCHES:
-                yield queue.popleft().result()
-        while queue:
-            yield queue.popleft().result()
+        yield from in_order(pool, attempt, remaining, ahead=2 * CONCURRENT_FETCHES)
 
 
 class _Downloads:

@@ -168,7 +168,8 @@ class Backtest:
         )
         if gap.low is None or gap.high is None:
             remedy = " A shorter first training window would leave more to score."
-            remedy *= self.trading.score_from is None
+            if self.trading.score_from is not None:
+                remedy = ""
             return f"{opening}, over too few bars to tell that from noise.{remedy}"
         clarity = "within noise" if gap.low <= 0 <= gap.high else "more than noise"
         span = f"95% interval {gap.low:+.2f} to {gap.high:+.2f}"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
+from regimes.covariances import correlations_of
 from regimes.hmm.contract import Fit, Model
 from regimes.market.features.feature import Feature
 from regimes.market.fit.detection import Detection
@@ -31,8 +32,7 @@ class Shapes:
     @property
     def correlations(self) -> Floats:
         """(states, features, features)."""
-        deviations = np.sqrt(np.diagonal(self.covariances, axis1=1, axis2=2).clip(1e-300))
-        return np.asarray(self.covariances / deviations[:, :, None] / deviations[:, None, :])
+        return correlations_of(self.covariances)
 
 
 def shapes(detection: Detection) -> Shapes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regimes.arrays import Floats
+from regimes.covariances import covariance_of_sums
 from regimes.data.history import Prices
 from regimes.errors import InputError
 from regimes.market.features.sets import build_features
@@ -127,7 +128,6 @@ def _wald_p_value(x: Floats, y: Floats, tested: int) -> float:
 
     inverse = np.linalg.pinv(x @ x.T)
     slopes = inverse @ x @ y
-    blocks = np.arange(0, len(y), math.ceil(len(y) ** (1 / 3)))
-    scores = inverse @ np.add.reduceat(x * (y - slopes @ x), blocks, axis=1)
-    covariance, effect = (scores @ scores.T)[-tested:, -tested:], slopes[-tested:]
+    scores = covariance_of_sums(x * (y - slopes @ x), block=math.ceil(len(y) ** (1 / 3)))
+    covariance, effect = (inverse @ scores @ inverse)[-tested:, -tested:], slopes[-tested:]
     return float(chdtrc(tested, effect @ np.linalg.pinv(covariance) @ effect))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
+from regimes.covariances import covariance_of_sums
 from regimes.data.history import Prices
 from regimes.errors import InputError
 from regimes.market.fit.regime_model import train
@@ -123,5 +124,5 @@ def _noise(series: Floats) -> Floats:
     """Two standard errors of each row's mean, from sums over blocks, as neighbours are alike."""
     centred = series - series.mean(axis=1, keepdims=True)
     block = max(1, min(_BLOCK, series.shape[1] // 20))
-    sums = np.add.reduceat(centred, np.arange(0, series.shape[1], block), axis=1)
-    return np.asarray(_NOISE_IN_ERRORS * np.sqrt((sums**2).sum(axis=1)) / series.shape[1])
+    errors = np.sqrt(covariance_of_sums(centred, block).diagonal()) / series.shape[1]
+    return np.asarray(_NOISE_IN_ERRORS * errors)

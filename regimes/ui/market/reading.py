@@ -31,8 +31,10 @@ def read_upload(file: KeptFile) -> Prices:
 def show_what_was_read(prices: Prices, digest: str, file: KeptFile | None) -> None:
     """One line, with controls for all but a sample. `digest` is that of the uncut history."""
     origin = prices.origin
-    with st.container(horizontal=True, vertical_alignment="center", key="what_was_read"):
-        st.text(what_was_read(prices), width="stretch")
+    with st.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", key="what_was_read"
+    ):
+        st.text(what_was_read(prices))
         if prices.origin.name not in SAMPLES.values():
             show_jump_controls(prices, digest)
         if not file:

@@ -110,9 +110,8 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
     """The table, the timeline and the downloads."""
     if not watchlist.results:
         return
-    failed = f" {len(watchlist.failures):,} could not be read; see below." * bool(
-        watchlist.failures
-    )
+    failures = len(watchlist.failures)
+    failed = f" {failures:,} could not be read; see below." if failures else ""
     st.markdown(f"**{words.headline(watchlist)}**{failed}")
     _table(chosen, watchlist)
     with st.container(horizontal=True):
