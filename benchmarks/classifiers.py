@@ -25,9 +25,9 @@ from regimes.charts.learn.mistakes import calibration_chart, confusion_chart, ro
 from regimes.charts.learn.projection import Cloud, cloud_chart
 from regimes.charts.learn.regions import region_chart
 from regimes.charts.style import Figure
-from regimes.learn.comparison import Comparison
-from regimes.learn.mistakes import mistakes
-from regimes.learn.regions import decision_regions
+from regimes.learn.compare.comparison import Comparison
+from regimes.learn.explain.mistakes import mistakes
+from regimes.learn.explain.regions import decision_regions
 
 Result = TypeVar("Result")
 PEERS = {

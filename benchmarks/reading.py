@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from regimes.data.export import to_csv_bytes
-from regimes.data.prices import read_prices
+from regimes.data.files.export import to_csv_bytes
+from regimes.data.reader.reading import read_prices
 
 # Run apart, because a process remembers only its highest use of memory.
 PEAK_MEMORY = """
 import re, sys
-from regimes.data.prices import read_prices
+from regimes.data.reader.reading import read_prices
 def peak(): return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
 read_prices(sys.argv[1])
 before = peak()

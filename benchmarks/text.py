@@ -17,7 +17,7 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import regimes
-from regimes.data.tables import read_text
+from regimes.data.files.typed_table import read_text
 from regimes.learn.text.gold import score_words
 
 

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from regimes.api.comparing import compare_models as compare_models
     from regimes.api.detecting import detect as detect
     from regimes.api.scanning import scan as scan
-    from regimes.data.history import Prices as Prices
-    from regimes.data.prices import read_prices as read_prices
+    from regimes.data.files.typed_table import read_table as read_table
+    from regimes.data.history.prices import Prices as Prices
+    from regimes.data.reader.reading import read_prices as read_prices
     from regimes.data.samples import sample_prices as sample_prices
-    from regimes.data.tables import read_table as read_table
     from regimes.data.yahoo import fetch_prices as fetch_prices
     from regimes.errors import ChoiceNeeded as ChoiceNeeded
     from regimes.errors import InputError as InputError
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from regimes.hmm.estimators import GaussianHMM as GaussianHMM
     from regimes.hmm.estimators import JumpModel as JumpModel
     from regimes.hmm.estimators import StudentHMM as StudentHMM
-    from regimes.learn.projection import project as project
-    from regimes.learn.tables import compare_classifiers as compare_classifiers
-    from regimes.learn.tables import compare_regressors as compare_regressors
+    from regimes.learn.compare.entry_points import compare_classifiers as compare_classifiers
+    from regimes.learn.compare.entry_points import compare_regressors as compare_regressors
+    from regimes.learn.explain.projection import project as project
     from regimes.learn.text.classifiers import compare_text_classifiers as compare_text_classifiers
     from regimes.learn.text.segmenter import Segmenter as Segmenter
 
@@ -35,9 +35,9 @@ _HOMES = {
     "ChoiceNeeded": "errors",
     "FitWarning": "errors",
     "Notice": "errors",
-    "Prices": "data.history",
-    "read_table": "data.tables",
-    "read_prices": "data.prices",
+    "Prices": "data.history.prices",
+    "read_table": "data.files.typed_table",
+    "read_prices": "data.reader.reading",
     "fetch_prices": "data.yahoo",
     "sample_prices": "data.samples",
     "GaussianHMM": "hmm.estimators",
@@ -45,9 +45,9 @@ _HOMES = {
     "JumpModel": "hmm.estimators",
     "detect": "api.detecting",
     "backtest": "api.backtesting",
-    "project": "learn.projection",
-    "compare_classifiers": "learn.tables",
-    "compare_regressors": "learn.tables",
+    "project": "learn.explain.projection",
+    "compare_classifiers": "learn.compare.entry_points",
+    "compare_regressors": "learn.compare.entry_points",
     "compare_text_classifiers": "learn.text.classifiers",
     "Segmenter": "learn.text.segmenter",
     "check": "api.checking",

@@ -11,8 +11,8 @@ from regimes.api.records import Record, of_prices, of_table
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.backtest import equity_chart
 from regimes.charts.style import Figure
-from regimes.data.answers import Splits
-from regimes.data.history import Day
+from regimes.data.history.answers import Splits
+from regimes.data.history.prices import Day
 from regimes.market.fit.description import episodes
 from regimes.market.fit.detection import fit_in_hindsight
 from regimes.market.fit.walk_forward import Schedule, walk

@@ -5,8 +5,8 @@ from regimes.api.records import Record, of_notices
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.model import reality_chart
 from regimes.charts.style import Figure
-from regimes.data.answers import Splits
-from regimes.data.history import Day
+from regimes.data.history.answers import Splits
+from regimes.data.history.prices import Day
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import SHUFFLES, RealityCheck, reality_check
 from regimes.threads import Progress

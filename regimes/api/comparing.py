@@ -9,8 +9,8 @@ from regimes.api.records import Record, of_notices, of_table
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.model import ranking_chart
 from regimes.charts.style import Figure
-from regimes.data.answers import Splits
-from regimes.data.history import Day
+from regimes.data.history.answers import Splits
+from regimes.data.history.prices import Day
 from regimes.market.settings import FEATURE_SETS, MODELS, STATE_COUNTS, Settings
 from regimes.market.validation.diagnostics import full_search
 from regimes.market.validation.selection import Comparison, rank_models

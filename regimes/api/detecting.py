@@ -10,8 +10,8 @@ from regimes.api.records import Record, of_prices, of_table
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.history import history_chart
 from regimes.charts.style import Figure
-from regimes.data.answers import Splits
-from regimes.data.history import Day
+from regimes.data.history.answers import Splits
+from regimes.data.history.prices import Day
 from regimes.market.fit.description import drivers, episodes, regime_table
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.risk.ahead import risk_ahead

@@ -8,9 +8,9 @@ from functools import wraps
 from textwrap import fill
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
-from regimes.data.documents import Tabular
-from regimes.data.history import Prices
-from regimes.data.prices import read_prices
+from regimes.data.files.documents import Tabular
+from regimes.data.history.prices import Prices
+from regimes.data.reader.reading import read_prices
 from regimes.errors import ChoiceNeeded, InputError
 
 Arguments = ParamSpec("Arguments")

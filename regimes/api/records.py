@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from regimes.data.history import Prices
+from regimes.data.history.prices import Prices
 from regimes.errors import Notice
 
 Record = dict[str, Any]

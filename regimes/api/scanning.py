@@ -9,8 +9,8 @@ from regimes.api.records import Record, of_notices
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.style import Figure
 from regimes.charts.watchlist import timeline_chart
-from regimes.data.answers import Splits
-from regimes.data.history import Day
+from regimes.data.history.answers import Splits
+from regimes.data.history.prices import Day
 from regimes.data.listings import Sources, histories
 from regimes.market.settings import Settings
 from regimes.market.watchlist import LOOKBACK, Watchlist, scan_histories

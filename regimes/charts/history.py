@@ -19,7 +19,7 @@ from regimes.charts.style import (
     state_colours,
 )
 from regimes.charts.thinning import outline_rows, prevailing_labels, rows_to_draw
-from regimes.data.history import Prices
+from regimes.data.history.prices import Prices
 from regimes.errors import Notice
 from regimes.market.fit.labelling import Labelling, runs_of
 from regimes.market.fit.study import Study

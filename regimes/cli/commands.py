@@ -18,9 +18,9 @@ from regimes.cli.output import (
     tell_notices,
     write_whole,
 )
-from regimes.data.export import to_csv_bytes
-from regimes.data.history import Prices
-from regimes.data.prices import read_prices
+from regimes.data.files.export import to_csv_bytes
+from regimes.data.history.prices import Prices
+from regimes.data.reader.reading import read_prices
 from regimes.data.samples import sample_prices
 from regimes.data.yahoo import fetch_prices
 from regimes.errors import InputError

@@ -1,0 +1,1 @@
+"""From a file or a ticker to a price history or a table."""

@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from regimes.data.documents import Tabular
-from regimes.data.history import Prices
-from regimes.data.prices import read_all_prices
+from regimes.data.files.documents import Tabular
+from regimes.data.history.prices import Prices
+from regimes.data.reader.reading import read_all_prices
 from regimes.data.samples import STOCKS, sample_prices
 from regimes.data.yahoo import fetch_many
 from regimes.errors import InputError

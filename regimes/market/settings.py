@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from regimes.data.answers import Answers
-from regimes.data.history import Day
+from regimes.data.history.answers import Answers
+from regimes.data.history.prices import Day
 from regimes.errors import InputError
 from regimes.hmm.families import FAMILIES, Family
 from regimes.options import require_between, require_one_of, require_whole

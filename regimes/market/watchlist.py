@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regimes.arrays import Floats, Integers
-from regimes.data.answers import Answers, Splits
-from regimes.data.history import Prices
+from regimes.data.history.answers import Answers, Splits
+from regimes.data.history.prices import Prices
 from regimes.data.listings import Listing
 from regimes.errors import InputError, Notice
 from regimes.executors import stream

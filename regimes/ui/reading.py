@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from regimes.data.layout import HEAD_ROWS
-from regimes.data.sources import CODE_PAGES
-from regimes.data.tables import list_sheets
+from regimes.data.files.layout import HEAD_ROWS
+from regimes.data.files.sources import CODE_PAGES
+from regimes.data.files.typed_table import list_sheets
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.ui.memory import Result, remember
 from regimes.ui.uploads import KeptFile

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from regimes.data.sources import Upload
+from regimes.data.files.sources import Upload
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from regimes.charts.style import Figure
-from regimes.data.export import to_csv_bytes
+from regimes.data.files.export import to_csv_bytes
 
 _PLOTLY = {"displaylogo": False, "displayModeBar": False, "scrollZoom": False}
 

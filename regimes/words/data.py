@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from regimes.data.history import Origin, Prices
-from regimes.data.tables import Table
+from regimes.data.files.typed_table import Table
+from regimes.data.history.prices import Origin, Prices
 from regimes.words.figures import counted
 
 DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}

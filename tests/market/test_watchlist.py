@@ -7,7 +7,7 @@ import pytest
 
 import regimes
 from markets import as_csv, as_prices, simulate
-from regimes.data.sources import Upload
+from regimes.data.files.sources import Upload
 from regimes.market.watchlist import turbulent_share
 
 

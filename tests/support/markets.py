@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from regimes.data.assembly import assemble
-from regimes.data.history import Origin
+from regimes.data.history.assembly import assemble
+from regimes.data.history.prices import Origin
 
 
 def simulate(rows=1500, volatilities=(0.006, 0.02), stay=0.98, seed=0, freq="B"):

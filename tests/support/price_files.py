@@ -6,8 +6,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from regimes.data.prices import read_prices
-from regimes.data.tables import Upload
+from regimes.data.files.typed_table import Upload
+from regimes.data.reader.reading import read_prices
 from regimes.errors import ChoiceNeeded
 
 DAYS = pd.bdate_range("2023-01-02", periods=40)

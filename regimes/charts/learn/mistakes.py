@@ -8,8 +8,8 @@ from regimes.arrays import Floats
 from regimes.charts.learn.parts import axis, class_colour, label, labels, matrix_chart
 from regimes.charts.style import BLUE, GREY, Figure, Trace, faded, figure
 from regimes.charts.traces import dots, line
-from regimes.learn.fitting import sample_rows
-from regimes.learn.mistakes import Curve, Mistakes
+from regimes.learn.compare.fitting import sample_rows
+from regimes.learn.explain.mistakes import Curve, Mistakes
 
 MOST_POINTS = 3000
 _UNIT = [-0.02, 1.02]

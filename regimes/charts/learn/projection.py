@@ -11,8 +11,8 @@ from regimes.arrays import Floats, Integers
 from regimes.charts.learn.parts import axis, bar_chart, class_colour, class_marker, label, labels
 from regimes.charts.style import Figure, Trace, faded, figure
 from regimes.charts.traces import ellipses, line
-from regimes.learn.fitting import sample_rows
-from regimes.learn.tabular import TableTask
+from regimes.learn.compare.fitting import sample_rows
+from regimes.learn.prepare.table_task import TableTask
 
 MOST_POINTS = 3000
 _COLUMNS_IN_HOVER, _COLUMNS_PER_AXIS = 10, 8

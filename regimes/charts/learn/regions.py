@@ -5,7 +5,7 @@ import numpy as np
 from regimes.charts.learn.parts import axis, class_colour, class_marker, labels
 from regimes.charts.style import GREY, Figure, faded, figure
 from regimes.charts.traces import colour_by_code
-from regimes.learn.regions import Plane, Region
+from regimes.learn.explain.regions import Plane, Region
 
 
 def region_chart(plane: Plane, region: Region, classes: tuple[str, ...]) -> Figure:

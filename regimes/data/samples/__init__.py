@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from regimes.data.assembly import assemble
-from regimes.data.evidence import Evidence
-from regimes.data.history import Origin, Prices
+from regimes.data.history.assembly import assemble
+from regimes.data.history.evidence import Evidence
+from regimes.data.history.prices import Origin, Prices
 from regimes.errors import InputError
 
 STOCKS = (

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Lock
 
-from regimes.data.assembly import assemble
-from regimes.data.evidence import Evidence
-from regimes.data.history import Origin, Prices
+from regimes.data.history.assembly import assemble
+from regimes.data.history.evidence import Evidence
+from regimes.data.history.prices import Origin, Prices
 from regimes.data.yahoo import cache, failures
 from regimes.data.yahoo.download import download
 from regimes.data.yahoo.payouts import repair_payouts

@@ -3,16 +3,23 @@
 from collections.abc import Iterable
 from typing import Any
 
-from regimes.data.documents import Tabular
-from regimes.learn.cells import as_frame, require_columns
-from regimes.learn.comparison import Comparison, compare
-from regimes.learn.estimators import OneAtATimeLinearSVC
-from regimes.learn.folds import Plan
-from regimes.learn.models import BASELINE, MAJORITY, Lesson, Model, bernoulli_nb, multinomial_nb
-from regimes.learn.settings import ModelSettings
+from regimes.data.files.documents import Tabular
+from regimes.learn.compare.comparison import Comparison, compare
+from regimes.learn.compare.estimators import OneAtATimeLinearSVC
+from regimes.learn.compare.models import (
+    BASELINE,
+    MAJORITY,
+    Lesson,
+    Model,
+    bernoulli_nb,
+    multinomial_nb,
+)
+from regimes.learn.compare.settings import ModelSettings
+from regimes.learn.prepare.cells import as_frame, require_columns
+from regimes.learn.prepare.folds import Plan
 from regimes.learn.text.samples import sample_segmenter
 from regimes.learn.text.segmenter import Segmenter
-from regimes.learn.text.task import prepare_texts
+from regimes.learn.text.text_task import prepare_texts
 from regimes.learn.text.tokens import Tokeniser, suited_tokens
 from regimes.options import sort_options
 

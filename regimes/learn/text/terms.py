@@ -9,8 +9,8 @@ from sklearn.svm import LinearSVC
 
 from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.learn.comparison import Comparison
-from regimes.learn.text.task import TextEncoder, TextTask
+from regimes.learn.compare.comparison import Comparison
+from regimes.learn.text.text_task import TextEncoder, TextTask
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from scipy import sparse
 
 from regimes.arrays import Integers
 from regimes.errors import InputError
-from regimes.learn.cells import as_arrow
+from regimes.learn.prepare.cells import as_arrow
 from regimes.learn.text.scripts import UNSPACED_RUN, unspaced_share
 from regimes.learn.text.segmenter import Segmenter
 from regimes.threads import map_on_cores

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Flags, Floats
-from regimes.data.rolling import fading_mean, lagged, ordinary_size, trailing_mean
-from regimes.data.spacing import Spacing, bar_lengths, openings
-from regimes.data.traded import Traded
+from regimes.data.history.rolling import fading_mean, lagged, ordinary_size, trailing_mean
+from regimes.data.history.spacing import Spacing, bar_lengths, openings
+from regimes.data.history.traded import Traded
 
 _CAP_IN_ORDINARY_MOVES = 15.0
 _SHORT_MEMORY, _LONG_MEMORY = 60, 750

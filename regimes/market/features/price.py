@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regimes.arrays import Floats
-from regimes.data.rolling import lagged, trailing_max, trailing_sum
+from regimes.data.history.rolling import lagged, trailing_max, trailing_sum
 from regimes.market.features.bars import Bars, Returns
 from regimes.market.features.feature import Feature, spell_growth
 

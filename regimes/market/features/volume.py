@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regimes.arrays import Flags, Floats
-from regimes.data.rolling import lagged, ordinary_size, trailing_sum
+from regimes.data.history.rolling import lagged, ordinary_size, trailing_sum
 from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature, spell_growth
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from regimes.arrays import Floats, Integers
-from regimes.data.history import Prices
+from regimes.data.history.prices import Prices
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.regime_model import train
 from regimes.market.fit.study import hindsight_study

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
-from regimes.data.history import Prices
-from regimes.data.spacing import Spacing
+from regimes.data.history.prices import Prices
+from regimes.data.history.spacing import Spacing
 from regimes.errors import InputError, Notice
 from regimes.market.features.bars import Bars, bars_of
 from regimes.market.features.sets import Features, build_features, usable_feature_set, warm_up_rows

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats, Integers
-from regimes.data.damage import traded_spacing
-from regimes.data.history import Prices
-from regimes.data.traded import traded_rows
+from regimes.data.history.halts import traded_spacing
+from regimes.data.history.prices import Prices
+from regimes.data.history.traded import traded_rows
 from regimes.errors import InputError, Notice
 from regimes.market.features.bars import bars_of
 from regimes.market.features.sets import warm_up_rows

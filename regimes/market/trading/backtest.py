@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
-from regimes.data.answers import FOR_ALL
-from regimes.data.history import as_day
+from regimes.data.history.answers import FOR_ALL
+from regimes.data.history.prices import as_day
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.fit.walk_forward import DECIMALS, WalkForward
 from regimes.market.trading.ledger import Figures, Ledger, equity_of

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
-from regimes.data.spacing import YEAR, days_since_last, years_between
+from regimes.data.history.spacing import YEAR, days_since_last, years_between
 
 _SAME_PACE = 0.02
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regimes.arrays import Floats
-from regimes.data.history import Day
-from regimes.data.rolling import lagged, trailing_mean
+from regimes.data.history.prices import Day
+from regimes.data.history.rolling import lagged, trailing_mean
 from regimes.errors import InputError
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.recent import recent_variance

@@ -7,7 +7,7 @@ import numpy as np
 
 from regimes.arrays import Floats
 from regimes.covariances import covariance_of_sums
-from regimes.data.history import Prices
+from regimes.data.history.prices import Prices
 from regimes.errors import InputError
 from regimes.market.features.sets import build_features
 from regimes.market.fit.regime_model import train

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
-from regimes.data.rolling import lagged, trailing_mean
+from regimes.data.history.rolling import lagged, trailing_mean
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.ahead import TAIL_CHANCES, blend, regime_variance
 from regimes.market.risk.forecast import FORECAST_BARS

@@ -11,7 +11,7 @@ import pandas as pd
 
 from regimes.arrays import Floats
 from regimes.covariances import covariance_of_sums
-from regimes.data.history import Prices
+from regimes.data.history.prices import Prices
 from regimes.errors import InputError
 from regimes.market.fit.regime_model import train
 from regimes.market.fit.return_laws import fit_return_laws

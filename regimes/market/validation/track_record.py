@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
-from regimes.data.rolling import lagged, trailing_mean
+from regimes.data.history.rolling import lagged, trailing_mean
 from regimes.market.fit.description import mean_by_state
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import runs_of

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from regimes.learn.comparison import Comparison
-from regimes.learn.models import BASELINE
-from regimes.learn.tables import catalogue_for, default_models
-from regimes.learn.tabular import TableTask
+from regimes.learn.compare.comparison import Comparison
+from regimes.learn.compare.entry_points import catalogue_for, default_models
+from regimes.learn.compare.models import BASELINE
+from regimes.learn.prepare.table_task import TableTask
 from regimes.ui.learn.files import KEPT, upload_table
 from regimes.ui.learn.reasons import show_differences, show_regions, show_row
 from regimes.ui.learn.results import (

@@ -7,14 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from regimes.charts.learn.parts import bar_chart
-from regimes.data.tables import read_text
+from regimes.data.files.typed_table import read_text
 from regimes.errors import InputError
-from regimes.learn.comparison import Comparison
-from regimes.learn.target import likely_target
+from regimes.learn.compare.comparison import Comparison
+from regimes.learn.prepare.target import likely_target
 from regimes.learn.text.classifiers import TEXT_MODELS
 from regimes.learn.text.samples import HEADLINES, sample_headlines
-from regimes.learn.text.task import TextTask, likely_text, prepare_texts
 from regimes.learn.text.terms import read_sentence, telling_terms
+from regimes.learn.text.text_task import TextTask, likely_text, prepare_texts
 from regimes.learn.text.tokens import LONGEST_NGRAMS, TOKENS, Tokeniser, suited_tokens
 from regimes.ui import controls
 from regimes.ui.learn.files import KEPT, NamedTable, read_uploaded, upload_table

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from regimes.data.tables import open_table
+from regimes.data.files.typed_table import open_table
 from regimes.errors import InputError
 from regimes.ui.reading import FileReading
 from regimes.ui.uploads import KeptFile, upload_file

@@ -11,8 +11,8 @@ from regimes.charts.learn.projection import (
     drivers_chart,
 )
 from regimes.charts.traces import ELLIPSE_SHARE
-from regimes.learn.models import BASELINE, SAME_AS_TODAY
-from regimes.learn.projection import APART, Axes, Projection, project_task
+from regimes.learn.compare.models import BASELINE, SAME_AS_TODAY
+from regimes.learn.explain.projection import APART, Axes, Projection, project_task
 from regimes.ui.learn.files import KEPT
 from regimes.ui.learn.results import in_a_sentence, in_grid, show_notices, show_verdict
 from regimes.ui.learn.source import Subject

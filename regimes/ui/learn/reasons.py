@@ -9,11 +9,11 @@ import streamlit as st
 from regimes.charts.learn.parts import bar_chart, matrix_chart
 from regimes.charts.learn.regions import region_chart
 from regimes.errors import InputError
-from regimes.learn.comparison import Comparison
-from regimes.learn.explanation import Explanation, explain_row
-from regimes.learn.profiles import Assumption, Profiles, profile
-from regimes.learn.regions import MOST_ROWS, decision_regions
-from regimes.learn.tabular import TableTask
+from regimes.learn.compare.comparison import Comparison
+from regimes.learn.explain.explanation import Explanation, explain_row
+from regimes.learn.explain.profiles import Assumption, Profiles, profile
+from regimes.learn.explain.regions import MOST_ROWS, decision_regions
+from regimes.learn.prepare.table_task import TableTask
 from regimes.learn.wording import listed
 from regimes.ui.learn.files import KEPT
 from regimes.ui.learn.results import choose_model, derived, in_grid, show_figures

@@ -16,12 +16,12 @@ from regimes.charts.learn.mistakes import (
     roc_chart,
 )
 from regimes.errors import InputError, Notice
-from regimes.learn.comparison import Comparison, compare
-from regimes.learn.mistakes import mistakes
-from regimes.learn.models import Model
-from regimes.learn.settings import ModelSettings
-from regimes.learn.significance import LEVEL
-from regimes.learn.task import Task
+from regimes.learn.compare.comparison import Comparison, compare
+from regimes.learn.compare.models import Model
+from regimes.learn.compare.settings import ModelSettings
+from regimes.learn.compare.significance import LEVEL
+from regimes.learn.explain.mistakes import mistakes
+from regimes.learn.prepare.task import Task
 from regimes.learn.wording import counted, listed, p_text
 from regimes.ui.learn.files import KEPT, NamedTable
 from regimes.ui.memory import progress_bar, remember

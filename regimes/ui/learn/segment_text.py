@@ -5,7 +5,7 @@ import html
 import streamlit as st
 
 from regimes.charts.learn.parts import matrix_chart
-from regimes.data.tables import read_text
+from regimes.data.files.typed_table import read_text
 from regimes.errors import InputError
 from regimes.learn.text.gold import score_segmenter
 from regimes.learn.text.samples import sample_segmenter
@@ -75,9 +75,12 @@ def _show_words(segmenter: Segmenter, text: str) -> None:
     tagged, cells = segmenter.tag(text), []
     for unit, tag in tagged[:_MOST_TAGS_SHOWN]:
         cell = f"<span>{html.escape(unit)}<small>{tag}</small></span>"
-        cells.append("<span>" * (tag in "BS") + cell + "</span>" * (tag in "ES"))
+        opening, closing = "<span>" if tag in "BS" else "", "</span>" if tag in "ES" else ""
+        cells.append(opening + cell + closing)
     st.html(f'{_STYLE}<div class="tags">{"".join(cells)}</div>')
-    cut_short = f" Only the first {_MOST_TAGS_SHOWN} are shown." * (len(tagged) > _MOST_TAGS_SHOWN)
+    cut_short = f" Only the first {_MOST_TAGS_SHOWN} are shown."
+    if len(tagged) <= _MOST_TAGS_SHOWN:
+        cut_short = ""
     st.caption(_TAGS + cut_short)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from regimes.learn.models import Model, settings_used
-from regimes.learn.settings import KERNELS, RANGES, ModelSettings
+from regimes.learn.compare.models import Model, settings_used
+from regimes.learn.compare.settings import KERNELS, RANGES, ModelSettings
 from regimes.ui.learn.files import KEPT
 
 #: Each number's label, step and help.

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from regimes.learn.cells import numbers_in
-from regimes.learn.chronology import ROW_ORDER
-from regimes.learn.columns import Flaw
+from regimes.learn.prepare.cells import numbers_in
+from regimes.learn.prepare.chronology import ROW_ORDER
+from regimes.learn.prepare.columns import Flaw
+from regimes.learn.prepare.survey import Survey, survey
+from regimes.learn.prepare.table_task import Choices, TableTask, prepare
+from regimes.learn.prepare.target import is_continuous, likely_target
 from regimes.learn.samples import SAMPLE_NAMES, sample_table
-from regimes.learn.survey import Survey, survey
-from regimes.learn.tabular import Choices, TableTask, prepare
-from regimes.learn.target import is_continuous, likely_target
 from regimes.learn.wording import counted
 from regimes.market.as_table import DATE, HORIZON, RegimeTable, described, forecast
 from regimes.ui import controls

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from regimes.learn.cells import decimal_of
-from regimes.learn.folds import Plan
+from regimes.learn.prepare.cells import decimal_of
+from regimes.learn.prepare.folds import Plan
 from regimes.ui.learn.files import KEPT, NamedTable, upload_table
 
 _TEST_HELP = "The same columns, target included. Models then train on the whole first table."

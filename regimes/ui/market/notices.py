@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from regimes.data.answers import ADJUST, ERROR, KEEP, Answer, Answers
-from regimes.data.history import Prices
-from regimes.data.jumps import Jump, Verdict
-from regimes.data.split_ratios import split_name
+from regimes.data.history.answers import ADJUST, ERROR, KEEP, Answer, Answers
+from regimes.data.history.jumps import Jump, Verdict
+from regimes.data.history.prices import Prices
+from regimes.data.history.split_ratios import split_name
 from regimes.errors import InputError
 from regimes.market.fit.labelling import Labelling
 from regimes.ui.widgets import note

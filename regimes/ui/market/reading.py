@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from regimes.data.history import Prices
-from regimes.data.prices import read_prices
+from regimes.data.history.prices import Prices
+from regimes.data.reader.reading import read_prices
 from regimes.data.samples import SAMPLES
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.ui.market.notices import show_jump_controls

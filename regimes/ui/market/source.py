@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 import streamlit as st
 
-from regimes.data.history import Prices
+from regimes.data.history.prices import Prices
 from regimes.data.samples import SAMPLES, sample_prices
 from regimes.data.yahoo import NoNetwork, RateLimited, YahooFailure, fetch_prices
 from regimes.market.fit.detection import Detection, fit_in_hindsight

@@ -4,7 +4,7 @@ import pytest
 
 import regimes
 from markets import as_csv, as_prices, kinds, simulate, with_split
-from regimes.data.sources import Upload
+from regimes.data.files.sources import Upload
 from regimes.market.fit.description import episodes, regime_table
 from regimes.market.fit.regime_model import name_states
 from regimes.market.fit.return_laws import ReturnLaws

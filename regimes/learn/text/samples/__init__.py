@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from regimes.data.tables import Upload, read_table
+from regimes.data.files.typed_table import Upload, read_table
 from regimes.learn.text.segmenter import Segmenter
 
 HEADLINES = {"English headlines": "headlines-en.csv", "Chinese headlines": "headlines-zh.csv"}

@@ -1,0 +1,1 @@
+"""A price history itself: its spacing, halts, jumps and notices."""

@@ -1,0 +1,1 @@
+"""Models, fitted and scored side by side."""

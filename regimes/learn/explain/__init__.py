@@ -1,0 +1,1 @@
+"""Why the classes differ, and why a model answers as it does."""
