@@ -16,7 +16,7 @@ def upload(page, label, content, name="file.csv"):
 def test_a_table_is_projected_then_classified_and_a_new_one_scored(page):
     page.goto("/Projection?table_source=Upload")
     upload(page, "Labelled table", loans())
-    expect(page.get_by_text("The classes separate")).to_be_visible()
+    expect(page.get_by_text("The classes differ, but overlap")).to_be_visible()
     chart = page.locator(".js-plotly-plot").first
     expect(chart.locator(".legendtext")).to_have_text([MARKUP, "NA", "None"])
     assert len(pd.read_csv(saved(page, "Download coordinates"))["LD2 held out"].dropna()) == 120
