@@ -1,7 +1,6 @@
 """The `regimes` command."""
 
 import gc
-import os
 import sys
 
 from regimes.errors import OUT_OF_MEMORY, InputError
@@ -21,13 +20,14 @@ def main(arguments: list[str] | None = None) -> int:
 
     from regimes.cli import commands
     from regimes.cli.options import parse
-    from regimes.cli.output import tell
+    from regimes.cli.output import on_stdout, stand_in_for_closed_streams, tell
     from regimes.words.command import explain
 
+    stand_in_for_closed_streams()
     try:
-        options = parse(arguments)
+        with on_stdout():  # for --help
+            options = parse(arguments)
         getattr(commands, options.command)(options)
-        sys.stdout.flush()
     except InputError as error:
         tell(f"regimes: {explain(error)}")
         return 2
@@ -37,6 +37,5 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     return 0

@@ -1,12 +1,13 @@
 """Where results go: stdout, stderr and files."""
 
 import json
+import os
 import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -22,14 +23,47 @@ _REMEDIES = {
 }
 
 
+def stand_in_for_closed_streams() -> None:
+    """Otherwise the next file to be opened would take a closed stream's number, and its text."""
+    for number, name, access in ((1, "stdout", os.O_RDONLY), (2, "stderr", os.O_WRONLY)):
+        if getattr(sys, name) is None:  # stdout goes on refusing what is written to it
+            os.dup2(os.open(os.devnull, access), number)
+            setattr(sys, name, os.fdopen(number, "w"))
+
+
+def _discard(stream: TextIO) -> None:
+    """Python would try again at exit to write what is buffered, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def on_stdout() -> Iterator[None]:
+    """What is printed within has been written by the end, or an error says why not."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        _discard(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise InputError(
+            f"Cannot write to stdout: {error.strerror}. Free it, or send it elsewhere."
+        ) from error
+
+
 def _print(text: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
     print(_CONTROL.sub(" ", text).encode(encoding, "replace").decode(encoding), file=stream)
 
 
 def tell(message: str) -> None:
-    """A line on stderr."""
-    _print(message, sys.stderr)
+    """A line on stderr. If that takes no more, the result still counts."""
+    try:
+        _print(message, sys.stderr)
+    except OSError:
+        _discard(sys.stderr)
 
 
 def tell_notices(notices: Iterable[Notice]) -> None:
@@ -41,12 +75,14 @@ def tell_notices(notices: Iterable[Notice]) -> None:
 
 def show(text: str) -> None:
     """On stdout."""
-    _print(text, sys.stdout)
+    with on_stdout():
+        _print(text, sys.stdout)
 
 
 def show_json(result: Record) -> None:
     """One object on stdout, with null for what is not a finite number."""
-    print(json.dumps(finite(result), indent=2, allow_nan=False))
+    with on_stdout():
+        print(json.dumps(finite(result), indent=2, allow_nan=False))
 
 
 @contextmanager
@@ -71,8 +107,15 @@ def check_targets(targets: list[Path], sources: list[Path]) -> None:
 
 
 def write_whole(target: Path, data: bytes) -> None:
-    """The file is replaced in one step, so an interrupted run leaves the old one intact."""
+    """The file is replaced in one step, so an interrupted run leaves the old one intact.
+
+    A stream that the shell opened, such as /dev/stdout, is written to where it stands.
+    """
     try:
+        if (descriptor := _open_descriptor(target)) is not None:
+            with os.fdopen(descriptor, "wb", closefd=False) as stream:
+                stream.write(data)
+            return
         if target.exists() and not target.is_file():  # a pipe or a device
             target.write_bytes(data)
             return
@@ -86,7 +129,19 @@ def write_whole(target: Path, data: bytes) -> None:
             draft.replace(final)
         finally:
             draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InputError(
             f"Cannot write {target}: {error.strerror}. Free it, or choose another place."
         ) from error
+
+
+def _open_descriptor(target: Path) -> int | None:
+    if target.name.isdecimal() and target.parent.resolve() == Path("/dev/fd").resolve():
+        return int(target.name)
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(target.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
