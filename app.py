@@ -12,4 +12,4 @@ with page("Regimes"):
     show_reading(layout, labelling)
     show_chart(layout, market, labelling)
     show_details(market, labelling)
-    show_verdict(layout, market)  # last, because it is slow
+    show_verdict(layout, market, labelling)  # last, because it is slow

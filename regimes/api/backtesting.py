@@ -14,14 +14,20 @@ from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
 from regimes.data.history.prices import Day
 from regimes.market.fit.description import episodes
-from regimes.market.fit.detection import fit_in_hindsight
+from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.walk_forward import Schedule, walk
 from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.settings import Settings
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import Trading
-from regimes.market.validation.track_record import Revisions, revisions, what_followed
+from regimes.market.validation.track_record import (
+    HeldUp,
+    Revisions,
+    held_up,
+    revisions,
+    what_followed,
+)
 from regimes.threads import Progress
 from regimes.words.backtest import strategy_rows, terms
 from regimes.words.data import introduction
@@ -38,8 +44,16 @@ class BacktestResult(Presented, Backtest):
     @cached_property
     def revisions(self) -> Revisions:
         """How the calls differ from hindsight's, and how late they were."""
-        study = self.walked.study
-        return revisions(self.walked, fit_in_hindsight(study.prices, study.settings))
+        return revisions(self.walked, self._hindsight)
+
+    @property
+    def held_up(self) -> HeldUp | None:
+        """How earlier calls as firm as the latest fared."""
+        return held_up(self.walked, self._hindsight, float(self.walked.today.max()))
+
+    @cached_property
+    def _hindsight(self) -> Detection:
+        return fit_in_hindsight(self.walked.study.prices, self.walked.study.settings)
 
     @property
     def episodes(self) -> pd.DataFrame:
@@ -77,6 +91,7 @@ class BacktestResult(Presented, Backtest):
             "outlook": asdict(self.outlook) | asdict(risk_ahead(self.walked)),
             "by_year": of_table(self.by_year.reset_index()),
             "what_followed": of_table(self.what_followed),
+            "held_up": self.held_up and asdict(self.held_up),
             "revisions": asdict(self.revisions),
             "record": {
                 "volatility_losses": record.risk.volatility_losses,
@@ -100,6 +115,7 @@ def backtest(
     start: Day = None,
     end: Day = None,
     seed: int = Settings.seed,
+    plain: bool = Settings.plain,
     train_years: float = Schedule.train_years,
     refit_months: float = Schedule.refit_months,
     rolling: bool = Schedule.rolling,

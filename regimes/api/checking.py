@@ -55,6 +55,7 @@ def check(
     start: Day = None,
     end: Day = None,
     seed: int = Settings.seed,
+    plain: bool = Settings.plain,
     progress: Progress | None = None,
 ) -> CheckResult:
     """Test whether the regimes say more about risk than those of shuffled histories do."""

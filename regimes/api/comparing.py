@@ -14,6 +14,7 @@ from regimes.data.history.prices import Day
 from regimes.market.settings import FEATURE_SETS, MODELS, STATE_COUNTS, Settings
 from regimes.market.validation.diagnostics import full_search
 from regimes.market.validation.selection import Comparison, rank_models
+from regimes.market.validation.textbook import side_by_side
 from regimes.threads import Progress
 from regimes.words import model as words
 
@@ -54,6 +55,7 @@ def compare_models(
     start: Day = None,
     end: Day = None,
     seed: int = Settings.seed,
+    plain: bool = Settings.plain,
     progress: Progress | None = None,
 ) -> ComparisonResult:
     """Fit each model on the earlier rows, and rank them by how well they predict the later."""
@@ -97,5 +99,6 @@ def workings_record(found: FitResult) -> Record:
             "same_label": 1 - float(found.stability.disagreement.mean()),
             "agreement": found.stability.agreement,
         },
+        "textbook": side_by_side(found).table.to_dict("index"),
         "notices": of_notices(found.notices),
     }

@@ -19,6 +19,7 @@ from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.settings import Settings
 from regimes.market.validation.diagnostics import Residuals, Shapes, residuals, shapes
 from regimes.market.validation.stability import Stability, stability
+from regimes.market.validation.track_record import HeldUp, held_up
 from regimes.words import regimes as words
 from regimes.words.data import introduction
 
@@ -42,6 +43,11 @@ class FitResult(Presented, Detection):
         return outlook(self)
 
     @property
+    def held_up(self) -> HeldUp | None:
+        """How this model's calls as firm as the latest fared. A backtest has the true record."""
+        return held_up(self, self, float(self.today.max()))
+
+    @property
     def shapes(self) -> Shapes:
         """The features' means and covariances in each regime."""
         return shapes(self)
@@ -59,8 +65,10 @@ class FitResult(Presented, Detection):
     def summary(self) -> Text:
         return paragraphs(
             f"{introduction(self.study.prices)}\n{words.model_line(self.study.settings)}",
-            f"{words.reading_title(self)}: {self.current.name}, {words.confidence(self)}"
+            f"{words.reading_title(self)}: {words.headline(self.current)}, "
+            f"{words.confidence(self)}"
             f"\n{words.explanation(self)}",
+            words.held_up_sentence(self.held_up, self),
             words.regime_rows(self),
             "The table uses hindsight. For what was known at the time, run a backtest.",
         )
@@ -69,10 +77,8 @@ class FitResult(Presented, Detection):
         return history_chart(self)
 
     def _gist(self) -> str:
-        now = self.current
-        return (
-            f"{self.study.prices.origin.title}, {now.name} on {now.date}, {words.confidence(self)}"
-        )
+        now, title = self.current, self.study.prices.origin.title
+        return f"{title}, {words.headline(now)} on {now.date}, {words.confidence(self)}"
 
     def _record(self) -> Record:
         study, stop = self.study, self.states.fit.stop
@@ -80,12 +86,14 @@ class FitResult(Presented, Detection):
         return of_prices(study.prices, self.notices) | {
             "features": study.settings.features,
             "model": study.settings.model,
+            "plain": study.settings.plain,
             "log_likelihood": self.log_likelihood,
             "converged": stop is stop.CONVERGED,
             "stop_reason": str(stop),
             "states": of_table(states),
             "transition_matrix": self.states.model.transitions.tolist(),
             "current": asdict(self.current),
+            "held_up": self.held_up and asdict(self.held_up),
             "drivers": [
                 {"feature": one.feature.name, "value": one.value, "support": one.support}
                 for one in drivers(self)
@@ -110,6 +118,7 @@ def detect(
     start: Day = None,
     end: Day = None,
     seed: int = Settings.seed,
+    plain: bool = Settings.plain,
 ) -> FitResult:
     """Fit regimes to a whole history. The labels use hindsight; the latest reading does not."""
     settings = from_keywords(Settings, locals())

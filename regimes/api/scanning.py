@@ -71,6 +71,7 @@ def scan(
     start: Day = None,
     end: Day = None,
     seed: int = Settings.seed,
+    plain: bool = Settings.plain,
     splits_by_digest: Mapping[str, Splits] | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,

@@ -9,7 +9,7 @@ from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.ledger import drawdown_of
 from regimes.market.trading.strategies import STRATEGIES
 
-_COLOURS = dict(zip(STRATEGIES, (BLUE, GREY, AMBER, GREEN), strict=True))
+_COLOURS = dict(zip(STRATEGIES, (BLUE, GREY, PURPLE, AMBER, GREEN), strict=True))
 
 
 def equity_chart(result: Backtest) -> Figure:

@@ -25,18 +25,18 @@ from regimes.market.fit.labelling import Labelling, runs_of
 from regimes.market.fit.study import Study
 
 _STRIP_POINTS = 1300  # five years of days
+_WIDE_SPAN = 4
 _MOST_MARKS = 100  # for each notice
 _SILENT: Trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
 
 
 def history_chart(
     labelling: Labelling,
-    path: Integers | None = None,
     days: int | None = None,
-    log_scale: bool = False,
+    log_scale: bool | None = None,
     height: int = 540,
 ) -> Figure:
-    """`path` replaces the labels, and `days` limits the chart to the latest calendar days."""
+    """`days` limits the chart to the latest calendar days. The price picks the default scale."""
     study, names = labelling.study, labelling.states.names
     index = study.prices.frame.index
     first = (
@@ -46,11 +46,11 @@ def history_chart(
     # For each row of the chart, its row in the labelling. Warm-up rows and halts have none.
     labelled = labelling.dates.searchsorted(dates).clip(0, len(labelling.dates) - 1)
     present = labelling.dates[labelled] == dates
-    labels = np.where(present, (labelling.labels if path is None else path)[labelled], -1)
+    labels = np.where(present, labelling.labels[labelled], -1)
 
     rows = rows_to_draw(price, labels, len(names) - 1)
     x, colours = date_labels(dates[rows]), state_colours(len(names))
-    named = labelling.names_at(labelled[rows]) if path is None else np.array(names)[labels[rows]]
+    named = labelling.names_at(labelled[rows])
 
     # The strips are filled areas, which browsers paint slowly, so each point sums up a stretch.
     stops = np.unique(np.linspace(1, len(dates), _STRIP_POINTS).round().astype(np.int64))
@@ -66,6 +66,8 @@ def history_chart(
         _hover(x, price[rows], np.where(present[rows], named, "No regime"), study),
         *_marks(study.notices, x[0]),
     ]
+    if log_scale is None:
+        log_scale = spans_widely(price)
     legend_rows = len(names) // 2 + 1  # on a phone
     floor = 0.35 if has_volume else 0.18
     return figure(
@@ -84,12 +86,18 @@ def history_chart(
             "yanchor": "top",
         },
         xaxis={"type": "date", "anchor": "y3", "range": [x[0], x[-1]], "hoverformat": _when(study)},
-        yaxis={"domain": [floor, 1], "type": "log" if log_scale else "linear", "title": "Price"},
+        yaxis={"domain": [floor, 1], "type": "log" if log_scale else "linear", "title": "Price"}
+        | _ticks(price, log_scale),
         yaxis2=_strip("Volume", 0.18, height) | {"nticks": 2},
-        yaxis3=_strip("Probability", 0, height)
+        yaxis3=_strip(study.settings.family.confidence.title(), 0, height)
         | {"range": [0, 1], "tickformat": ".0%", "dtick": 1},
         yaxis4={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
     )
+
+
+def spans_widely(price: Floats) -> bool:
+    """Whether a linear scale would hide the moves at the low end."""
+    return bool(price.max() > _WIDE_SPAN * price.min())
 
 
 def price_chart(prices: Prices) -> Figure:
@@ -98,6 +106,13 @@ def price_chart(prices: Prices) -> Figure:
     rows = outline_rows(price)
     line = {"x": date_labels(prices.frame.index[rows]), "y": price[rows], "line": {"color": GREY}}
     return figure([_SILENT | line], 400, xaxis={"type": "date"}, yaxis={"title": "Price"})
+
+
+def _ticks(price: Floats, log_scale: bool) -> dict[str, object]:
+    """Left alone, Plotly labels the ticks between powers of ten with one digit."""
+    if not log_scale or price.max() > 1e4 * price.min():
+        return {}
+    return {"dtick": "D2" if price.max() > 8 * price.min() else None, "minorloglabels": "complete"}
 
 
 def _strip(title: str, foot: float, height: int) -> dict[str, object]:

@@ -12,6 +12,7 @@ from regimes.market.validation.diagnostics import LAGS, Residuals, Shapes, episo
 from regimes.market.validation.reality import RealityCheck
 from regimes.market.validation.selection import Comparison
 from regimes.market.validation.stability import Stability
+from regimes.market.validation.textbook import SideBySide
 from regimes.words.figures import percent
 from regimes.words.model import feature_labels
 
@@ -47,6 +48,15 @@ def transition_chart(states: RegimeModel) -> Figure:
     )
 
 
+def textbook_chart(both: SideBySide) -> Figure:
+    """The two fits' hindsight labels over time."""
+    every, n_states = 1 + len(both.default.dates) // _STRIP_CELLS, len(both.default.states.names)
+    labels = np.array([both.default.labels[::every], both.plain.labels[::every]], float)
+    strips = state_strips(both.default.dates[::every], ["Default", "Textbook"], labels, n_states)
+    axes = {"xaxis": {"type": "date"}, "yaxis": {"autorange": "reversed", "showgrid": False}}
+    return figure([strips | {"ygap": 8}], 200, **axes)
+
+
 def reality_chart(result: RealityCheck) -> Figure:
     """The real history's share against each shuffle's."""
     heights = np.random.default_rng(0).uniform(-1, 1, len(result.shuffled))
@@ -68,28 +78,27 @@ def ranking_chart(comparison: Comparison, in_use: Settings) -> Figure:
     """Each model's held-out score, a row for each kind, with the one in use ringed."""
     table = comparison.table
     kinds = table["model"].map(MODELS) + " · " + table["features"].map(FEATURE_SETS).str.lower()
+    order = kinds.drop_duplicates().tolist()
+    # Each number of regimes has its own level within a row, so that close scores stay apart.
+    score, height = table["score"], kinds.map(order.index) + (table["states"] - 4) * 0.17
     traces = [
-        dots(table["score"][own], kinds[own], faded(colour, 0.85), 17, name=name)
-        | {
-            "mode": "markers+text",
-            "text": table["states"][own].astype(str),
-            "textfont": {"color": "white", "size": 11},
-            "hovertemplate": "%{text} regimes: %{x:.3f}<extra></extra>",
-        }
+        dots(score[own], height[own], colour, 8, name=name, text=table["states"][own].astype(str))
+        | {"mode": "markers+text", "textposition": "middle right", "textfont": {"size": 10}}
+        | {"hovertemplate": "%{text} regimes: %{x:.3f}<extra></extra>"}
         for own, colour, name in (
             (~table["ties"], GREY, "Behind"),
             (table["ties"], BLUE, "Ties with the best"),
         )
     ]
     used = comparison.rows_of(in_use)
-    ring = {"size": 26, "symbol": "circle-open", "color": RED, "line": {"width": 2.5}}
-    traces.append(dots(table["score"][used], kinds[used], RED, name="In use") | {"marker": ring})
-    order = kinds.drop_duplicates().tolist()[::-1]
+    ring = {"size": 18, "symbol": "circle-open", "color": RED, "line": {"width": 2.5}}
+    traces.append(dots(score[used], height[used], RED, name="In use") | {"marker": ring})
+    rows = {"tickvals": list(range(len(order))), "ticktext": order, "zeroline": False}
     return figure(
         traces,
-        100 + 28 * len(order),
-        xaxis={"title": "Held-out score; each dot gives its number of regimes", "showgrid": True},
-        yaxis={"categoryorder": "array", "categoryarray": order, "automargin": True},
+        100 + 36 * len(order),
+        xaxis={"title": "Held-out score, and the number of regimes", "showgrid": True},
+        yaxis=rows | {"range": [len(order) - 0.4, -0.6], "automargin": True},
     )
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from regimes.market.fit.ladder import regime_names
+
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 Labels = NDArray[np.str_]
@@ -18,18 +20,19 @@ BLUE, SKY, GREEN, AMBER, PURPLE, RED = (
 GREY = "#8792A2"
 CATEGORY_COLOURS = (BLUE, AMBER, GREEN, RED, PURPLE, SKY, "#7B61C9", "#8C6D31", "#A3B521", GREY)
 
-_STATE_COLOURS = {
-    2: (BLUE, RED),
-    3: (BLUE, AMBER, RED),
-    4: (BLUE, GREEN, AMBER, RED),
-    5: (BLUE, SKY, GREEN, AMBER, RED),
-    6: (BLUE, SKY, GREEN, AMBER, PURPLE, RED),
+_REGIME_COLOURS = {
+    "Calm": BLUE,
+    "Steady": GREEN,
+    "Normal": AMBER,
+    "Unsettled": PURPLE,
+    "Stressed": "#7B61C9",
+    "Turbulent": RED,
 }
 
 
 def state_colours(n_states: int) -> tuple[str, ...]:
-    """The calmest state is always blue, and the most turbulent red."""
-    return _STATE_COLOURS[n_states]
+    """A regime's name has one colour everywhere."""
+    return tuple(_REGIME_COLOURS[name] for name in regime_names(n_states))
 
 
 def faded(colour: str, opacity: float) -> str:

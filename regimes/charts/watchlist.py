@@ -2,8 +2,8 @@
 
 from regimes.charts.style import RED, Figure, as_text, date_labels, faded, figure, state_colours
 from regimes.charts.traces import dots, line, state_strips
+from regimes.market.fit.ladder import regime_names
 from regimes.market.watchlist import Watchlist, turbulent_share
-from regimes.words.regimes import rank_names
 from regimes.words.watchlist import MOST_STRIPS
 
 _SHARE_PIXELS, _GAP_PIXELS = 90, 16
@@ -25,7 +25,7 @@ def timeline_chart(watchlist: Watchlist, years: float | None, strip_pixels: int 
     }
     legend = [
         dots([None], [None], colour, 10, name=rank, yaxis="y2")
-        for rank, colour in zip(rank_names(n_states), state_colours(n_states), strict=True)
+        for rank, colour in zip(regime_names(n_states), state_colours(n_states), strict=True)
     ]
     total = strip_pixels * len(symbols) + _GAP_PIXELS + _SHARE_PIXELS
     return figure(

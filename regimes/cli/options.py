@@ -136,6 +136,7 @@ def _model(add: Add, hidden: bool) -> None:
         action="store_const",
         const=False,
     )
+    option("--plain", "the textbook's fit, by likelihood alone", action="store_const", const=True)
     option("--jump-penalty", f"default {Settings.jump_penalty:g}", type=float, metavar="COST")
     option("--seed", f"default {Settings.seed}", type=int, metavar="N")
 
@@ -146,7 +147,7 @@ def _backtest(add: Add) -> None:
         "--weights",
         type=partial(_numbers, float),
         metavar="W,...",
-        help="one per regime, calmest first (default 1,1,0)",
+        help="one per regime, calmest first (default: a blend by probability)",
     )
     add("--cost-bp", type=float, metavar="BP", help="cost a side, in basis points (default 10)")
     add("--delay", type=int, metavar="BARS", help="from signal to trade (default 1)")

@@ -1,7 +1,8 @@
 """What every model family takes and returns. It loads no compiler.
 
 `columns` are (features, rows) values, in which NaN means missing. `edges` holds the first row of
-each sequence, then the number of rows; None means one sequence.
+each sequence, then the number of rows; None means one sequence. `alarms` holds, for each row, log
+odds from outside the features against every state but the last.
 """
 
 from collections.abc import Sequence
@@ -14,7 +15,16 @@ import numpy as np
 from regimes.arrays import Floats, Integers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Imagined rows that join the real ones, described by state in the features' own units."""
+
+    moves: Floats  # (from, to) counts; each row of them adds up to that state's imagined rows
+    means: Floats
+    covariances: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Recipe:
     """The model to fit, and how hard to search for it. A family reads the fields that it has."""
 
@@ -30,6 +40,9 @@ class Recipe:
     finish_all: bool = False  # run every start to its end instead of dropping those behind
     tolerance: float = 2e-3  # the gain of one step below which a start has converged
     min_variance_ratio: float = 1e-5  # a state this much narrower than the average has collapsed
+    row_weight: float = 1.0  # of each log density: under 1 where rows repeat each other's evidence
+    prior: Prior | None = None  # it is also the only start, so the states keep its order
+    alarms: Floats | None = None
 
     # The jump model
     jump_penalty: float = 50.0  # halved until some start gives every state `min_rows`
@@ -60,16 +73,30 @@ class Model(Protocol):
     def transitions(self) -> Floats:
         """(from, to) probabilities."""
 
-    def filter(self, columns: Floats, edges: Integers | None = None) -> Filtered:
+    def filter(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> Filtered:
         """State probabilities given each row and the rows before it."""
 
-    def smooth(self, columns: Floats, edges: Integers | None = None) -> Smoothed:
+    def smooth(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> Smoothed:
         """State probabilities given all rows, later ones included."""
 
-    def filter_next(self, columns: Floats, candidates: Floats) -> Floats:
-        """The filtered probabilities that each candidate would give, were it the next row."""
+    def filter_next(
+        self, columns: Floats, candidates: Floats, alarms: Floats | None = None
+    ) -> Floats:
+        """The filtered probabilities that each candidate would give, were it the next row.
 
-    def best_path(self, columns: Floats, edges: Integers | None = None) -> tuple[Integers, float]:
+        `alarms` covers the rows, then the candidates.
+        """
+
+    def log_likelihood(self, columns: Floats) -> float:
+        """With every row counted in full; NaN for a model that has none."""
+
+    def best_path(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> tuple[Integers, float]:
         """The best path given all rows, and its log weight."""
 
     def feature_fits(self, columns: Floats) -> Floats:
@@ -107,7 +134,7 @@ class Stop(StrEnum):
 class Fit(Generic[Model_co]):
     """The best of many starts.
 
-    A hidden Markov model's objective is its log-likelihood plus faint priors, and rises. A jump
+    A hidden Markov model's objective is its log-likelihood plus any priors, and rises. A jump
     model's is its cost, and falls.
     """
 

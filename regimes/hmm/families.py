@@ -17,6 +17,7 @@ class Family:
     summary: str
     search: Callable[[], Search[Model]]
     confidence: str = "probability"  # what a state's share of a row may be called
+    takes_prior: bool = True  # whether its search heeds a recipe's prior, row weight and alarms
     options: tuple[str, ...] = ()  # the fields of `Recipe` that users tune for this family alone
 
 
@@ -48,6 +49,7 @@ FAMILIES = {
         "clusters with a penalty on each switch, for long regimes",
         _jump,
         confidence="weight",
+        takes_prior=False,
         options=("jump_penalty",),
     ),
 }

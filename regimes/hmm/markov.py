@@ -10,7 +10,13 @@ from regimes.arrays import Floats, Integers
 from regimes.hmm.contract import Filtered, Smoothed
 from regimes.hmm.emissions.gaussian import Gaussian
 from regimes.hmm.inference.paths import sample_path, viterbi
-from regimes.hmm.inference.probabilities import filter_states, log_of, smooth_states, softmax
+from regimes.hmm.inference.probabilities import (
+    alarmed,
+    filter_states,
+    log_of,
+    smooth_states,
+    softmax,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,27 +26,43 @@ class HiddenMarkov:
     start: Floats  # (states,)
     transitions: Floats  # (from, to)
     emissions: Gaussian
+    row_weight: float = 1.0
 
     @property
     def means(self) -> Floats:
         return self.emissions.means
 
-    def log_densities(self, columns: Floats) -> Floats:
-        """The evidence of each row for each state, (states, rows). All inference starts here."""
-        return self.emissions.log_densities(columns)
+    def evidence(self, columns: Floats, alarms: Floats | None) -> Floats:
+        """Each row's log weight for each state, (states, rows). All inference starts here."""
+        densities = self.emissions.log_densities(columns)
+        densities *= self.row_weight
+        return alarmed(densities, alarms)
 
-    def filter(self, columns: Floats, edges: Integers | None = None) -> Filtered:
-        return filter_states(self.start, self.transitions, self.log_densities(columns), edges)
+    def filter(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> Filtered:
+        return filter_states(self.start, self.transitions, self.evidence(columns, alarms), edges)
 
-    def smooth(self, columns: Floats, edges: Integers | None = None) -> Smoothed:
-        return smooth_states(self.start, self.transitions, self.log_densities(columns), edges)
+    def smooth(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> Smoothed:
+        return smooth_states(self.start, self.transitions, self.evidence(columns, alarms), edges)
 
-    def filter_next(self, columns: Floats, candidates: Floats) -> Floats:
-        expected = self.filter(columns).filtered[:, -1] @ self.transitions
-        return softmax(log_of(expected)[:, None] + self.log_densities(candidates))
+    def filter_next(
+        self, columns: Floats, candidates: Floats, alarms: Floats | None = None
+    ) -> Floats:
+        densities = self.evidence(np.hstack([columns, candidates]), alarms)
+        past, following = np.split(densities, [columns.shape[1]], axis=1)
+        today = filter_states(self.start, self.transitions, past).filtered[:, -1]
+        return softmax(log_of(today @ self.transitions)[:, None] + following)
 
-    def best_path(self, columns: Floats, edges: Integers | None = None) -> tuple[Integers, float]:
-        densities = self.log_densities(columns)
+    def log_likelihood(self, columns: Floats) -> float:
+        return replace(self, row_weight=1.0).filter(columns).log_likelihood
+
+    def best_path(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> tuple[Integers, float]:
+        densities = self.evidence(columns, alarms)
         return viterbi(log_of(self.start), log_of(self.transitions), densities, edges)
 
     def feature_fits(self, columns: Floats) -> Floats:

@@ -34,6 +34,7 @@ class Settings:
     start: Day = None
     end: Day = None
     seed: int = 0
+    plain: bool = False
 
     def __post_init__(self) -> None:
         require_between("states", self.states, STATE_COUNTS[0], STATE_COUNTS[-1], whole=True)
@@ -58,6 +59,11 @@ class Settings:
         """The fields that differ from their defaults."""
         values = {field.name: (getattr(self, field.name), field.default) for field in fields(self)}
         return {name: value for name, (value, default) in values.items() if value != default}
+
+    @property
+    def on_ladder(self) -> bool:
+        """Whether the fit allows for overlapping windows, and holds states to levels of risk."""
+        return self.family.takes_prior and not self.plain
 
     @property
     def rows_to_fit(self) -> int:

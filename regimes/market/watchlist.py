@@ -18,13 +18,13 @@ from regimes.executors import stream
 from regimes.market.fit.detection import fit_in_hindsight
 from regimes.market.fit.labelling import Reading, runs_of
 from regimes.market.risk.ahead import expected_volatility
+from regimes.market.risk.chances import calls_of
 from regimes.market.settings import Settings
 from regimes.options import require_between
 from regimes.threads import Progress, one_core
 
 LOOKBACK = 5
 LONGEST_LOOKBACK = 250
-CHANGE_BARS = 5
 _SPARK_BARS, _SPARK_STEP = 250, 5
 _MOST_NOTICE_DATES = 20
 _TIMELINE_POINTS = 800
@@ -188,7 +188,6 @@ def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
     states, study = detection.states, detection.study
     labels = detection.filtered.argmax(axis=0)
     firsts = runs_of(labels)[0]
-    stays = np.diag(states.model.transitions) ** CHANGE_BARS
     return Scanned(
         symbol=listing.symbol,
         position=listing.position,
@@ -197,7 +196,7 @@ def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
         splits=settings.splits,
         current=detection.current,
         names=states.names,
-        change_chance=float(1.0 - detection.today @ stays),
+        change_chance=float(calls_of(detection).change_chances()[-1]),
         volatility=expected_volatility(detection)[0],
         sparkline=study.price_on(study.dates[: -_SPARK_BARS - 1 : -_SPARK_STEP][::-1]),
         notices=tuple(

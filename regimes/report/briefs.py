@@ -18,7 +18,7 @@ from regimes.report.document import bullets, chart, document, element, side_by_s
 from regimes.words import regimes as words
 from regimes.words.command import command_line
 from regimes.words.data import what_was_read
-from regimes.words.outlook import chance_rows, flip_sentence
+from regimes.words.outlook import chance_rows, flip_sentence, skill_sentence
 from regimes.words.risk import risk_rows
 from regimes.words.watchlist import headline, printed_symbol_rows, timeline_caption
 
@@ -33,7 +33,7 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
         element("h1", title),
         element("p", what_was_read(study.prices), "quiet"),
         element("h2", words.reading_title(detection)),
-        element("p", f"{detection.current.name}, {words.confidence(detection)}", "lead"),
+        element("p", f"{words.headline(detection.current)}, {words.confidence(detection)}", "lead"),
         element("p", words.explanation(detection)),
         chart(history_chart(detection, height=330)),
         element("p", words.HINDSIGHT, "quiet"),
@@ -43,7 +43,7 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
         side_by_side(
             table(chance_rows(view, detection)), table(risk_rows(risk_ahead(detection), detection))
         ),
-        element("p", flip_sentence(view)),
+        element("p", f"{skill_sentence(view, detection)} {flip_sentence(view)}"),
         element("h2", "Reality check"),
         element("p", f"{checked.verdict} {checked.beyond_volatility}"),
         element("h2", "Data notices"),

@@ -2,21 +2,51 @@
 
 import pandas as pd
 
+from regimes.market.fit.walk_forward import Schedule
 from regimes.market.trading.backtest import Backtest, SharpeGap
-from regimes.market.trading.strategies import STRATEGIES
+from regimes.market.trading.strategies import SMALLEST_TRADE, STRATEGIES, Trading
 from regimes.words.figures import ABSENT, change, level, number, percent
 
 
 def terms(result: Backtest) -> str:
-    """The dates and costs that all strategies share."""
-    spacing, trading = result.walked.study.spacing, result.trading
+    """Every assumption in force."""
+    spacing, trading, ledger = result.walked.study.spacing, result.trading, result.ledger
     first, last = spacing.iso(result.dates[[0, -1]])
     return (
-        f"Scored from {first} to {last}, at {trading.cost_bp:g} bp a side, trading "
-        f"{spacing.count(trading.delay)} after each signal. "
-        f"Cash earns {level(trading.cash_yield)}. That is {result.ledger.years:.3g} years, of "
-        f"{spacing.count(result.ledger.bars_per_year)} each."
+        f"Scored from {first} to {last}: {ledger.years:.3g} years, of "
+        f"{spacing.count(ledger.bars_per_year)} each. {rule(trading, result.walked.states.names)} "
+        f"Trades come {spacing.count(trading.delay)} after each signal, at {trading.cost_bp:g} "
+        f"bp a side. Cash earns {_exact(trading.cash_yield)}. {refitting(result.walked.schedule)}"
     )
+
+
+def rule(trading: Trading, names: tuple[str, ...]) -> str:
+    """How calls become positions."""
+    weights = zip(trading.weights_for(len(names)), names, strict=True)
+    sentence = "It holds " + ", ".join(f"{_exact(weight)} in {name}" for weight, name in weights)
+    if trading.weights is None:
+        sentence += (
+            f", blended by their probabilities, and trades only {_exact(SMALLEST_TRADE)} or more"
+        )
+    if trading.confirm:
+        sentence += f", acting only on calls of {_exact(trading.confirm)} or more"
+    return f"{sentence}."
+
+
+def refitting(schedule: Schedule) -> str:
+    """What each model was fitted to."""
+    months, years = schedule.refit_months, schedule.train_years
+    rows = (
+        f"the last {years:g} years"
+        if schedule.rolling
+        else f"all earlier bars, from {years:g} years on"
+    )
+    interval = "month" if months == 1 else f"{months:g} months"
+    return f"The model is refitted every {interval}, on {rows}."
+
+
+def _exact(fraction: float) -> str:
+    return f"{100 * fraction:.10g}%"
 
 
 def strategy_rows(result: Backtest) -> pd.DataFrame:

@@ -59,7 +59,9 @@ def _sheet_and_losses(read: Origin | Table) -> Iterator[str]:
 
 def notice_label(kind: str) -> str:
     """A notice's kind in two or three words."""
-    return {"stale": "old data", "fit": "doubtful fit"}.get(kind, kind.replace("_", " "))
+    return {"stale": "old data", "fit": "doubtful fit", "noise": "may be noise"}.get(
+        kind, kind.replace("_", " ")
+    )
 
 
 def _column(name: str | int) -> str:

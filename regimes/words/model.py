@@ -12,6 +12,7 @@ from regimes.market.validation.diagnostics import Shapes
 from regimes.market.validation.reality import MOST_ROWS, RealityCheck
 from regimes.market.validation.selection import Comparison
 from regimes.market.validation.stability import Stability
+from regimes.market.validation.textbook import SideBySide
 from regimes.words.figures import change, level, number, percent, with_intervals
 from regimes.words.regimes import model_line
 
@@ -25,13 +26,23 @@ def scope(checked: RealityCheck) -> str:
 
 def recommendation(comparison: Comparison) -> str:
     """Which model to use, or that none earns its keep."""
-    chosen = model_line(Settings(**comparison.recommended))
-    if not comparison.beats_no_regimes:
-        return (
-            "**No regime model predicts later returns clearly better than having no regimes.** "
-            f"The simplest of the leaders is: {chosen}."
-        )
-    return f"**{chosen}** is the simplest model within noise of the best."
+    if (chosen := comparison.recommended) is None:
+        return "**No regime model predicts later returns clearly better than having no regimes.**"
+    return f"**{model_line(Settings(**chosen))}** is the simplest model within noise of the best."
+
+
+def textbook_rows(both: SideBySide) -> pd.DataFrame:
+    """The default fit's figures beside the textbook's."""
+    table = both.table
+    return pd.DataFrame(
+        {
+            "Fit": ["Default", "Textbook"],
+            "Changes of call a year": [number(value, 1) for value in table["changes_a_year"]],
+            "Later risk explained": [*map(percent, table["risk_explained"])],
+            "Calls that hindsight keeps": [*map(percent, table["calls_kept"])],
+            "Log-likelihood": [number(value, 0) for value in table["log_likelihood"]],
+        }
+    )
 
 
 def comparison_rows(comparison: Comparison, in_use: Settings) -> pd.DataFrame:
@@ -94,6 +105,8 @@ def correlation_rows(found: Shapes, detection: Detection) -> pd.DataFrame:
 
 def search_sentence(fit: Fit[Model], full: Fit[Model]) -> str:
     """Why the fit stopped, and how many starts agree with the best."""
+    if len(full.objectives) == 1:
+        return f"{fit.stop.explanation} It took {len(fit.trace)} steps from its one start."
     return (
         f"{fit.stop.explanation} It took {len(fit.trace)} steps. With every start run to its end, "
         f"{full.starts_at_best} of {len(full.objectives)} reach the best fit."

@@ -2,27 +2,25 @@
 
 import pandas as pd
 
-from regimes.market.fit.description import Driver, drivers, regime_table
+from regimes.market.fit.description import Driver, alarming_move, drivers, regime_table
 from regimes.market.fit.detection import Detection
-from regimes.market.fit.labelling import Labelling, Reading
+from regimes.market.fit.labelling import NOISE, RECENT_BARS, Labelling, Reading
+from regimes.market.fit.walk_forward import WalkForward
+from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.settings import FEATURE_SETS, MODELS, Settings
-from regimes.market.validation.track_record import Revisions
+from regimes.market.validation.track_record import HeldUp, Revisions
 from regimes.words.figures import chance, change, level, number, percent, with_intervals
 
 HINDSIGHT = "These colours use hindsight: each bar is labelled knowing the bars that came after."
 AS_KNOWN = "Each bar shows the call made at its close, by a model fitted to earlier bars only."
+_FAINT_SUPPORT, _CLEAR_SUPPORT = 0.1, 0.5  # log odds
 
 
 def model_line(settings: Settings) -> str:
     """Such as "3 regimes · Gaussian model · Returns and volume"."""
     features = FEATURE_SETS[settings.features].lower()
-    return f"{settings.states} regimes · {MODELS[settings.model]} model · features: {features}"
-
-
-def rank_names(n_states: int) -> list[str]:
-    """Names that hold across fits and symbols, as the states' own names do not."""
-    between = ["Middle"] if n_states == 3 else [f"Rank {rank}" for rank in range(2, n_states)]
-    return ["Calmest", *between, "Most turbulent"]
+    model = f"{MODELS[settings.model]} model{', textbook fit' if settings.plain else ''}"
+    return f"{settings.states} regimes · {model} · features: {features}"
 
 
 def reading_title(labelling: Labelling) -> str:
@@ -32,36 +30,51 @@ def reading_title(labelling: Labelling) -> str:
     return f"Reading on {date}, not today" if stale else f"Latest reading, {date}"
 
 
+def headline(reading: Reading) -> str:
+    """The regime's name, unless the first thing to say is that it means nothing."""
+    return "No clear regimes" if reading.noise else reading.name
+
+
 def confidence(labelling: Labelling) -> str:
     """The reading's probability. A jump model has only weights."""
-    kind = labelling.study.settings.family.confidence
-    condition = ", if the jump is real" if labelling.current.open_jump else ""
-    return f"{chance(labelling.current.probability)} {kind}{condition}"
+    now, kind = labelling.current, labelling.study.settings.family.confidence
+    stated = f"nearest is {now.name}" if now.noise else f"{chance(now.probability)} {kind}"
+    return f"{stated}, if the jump is real" if now.open_jump else stated
 
 
 def duration(labelling: Labelling) -> str:
     """How long the regime has lasted, against its usual length."""
-    now, count = labelling.current, labelling.study.spacing.count
-    usual = labelling.states.usual_lengths[now.state]
-    return f"It has lasted {count(now.age)}; its usual length is {count(usual)}."
+    now, spacing = labelling.current, labelling.study.spacing
+    (since,) = spacing.iso(labelling.dates[[-now.age]])
+    usual = spacing.count(labelling.states.usual_lengths[now.state])
+    lasted = f"{spacing.count(now.age)}, since {since.replace('T', ' ')}"
+    return f"{now.name} for {lasted}; its usual length is {usual}."
+
+
+def direction(labelling: Labelling) -> str:
+    """The recent move, which is no part of the regime's name."""
+    move, span = labelling.current.recent_change, labelling.study.spacing.count(RECENT_BARS)
+    return f"The price is {'up' if move >= 0 else 'down'} {level(abs(move))} over {span}."
 
 
 def reasons(labelling: Labelling) -> str:
-    """Which features drive the call, and which speak against it."""
+    """What drives the call, and what speaks against it."""
     found, unit = drivers(labelling), labelling.study.spacing.unit
-    favouring = [_driver(driver, unit) for driver in found if driver.support > 0][:2]
+    causes = [_driver(driver, unit) for driver in found if driver.support > _FAINT_SUPPORT]
+    if alarm := alarming_move(labelling):
+        causes.insert(
+            0, f"the one-{unit} move of {change(alarm[1])} on {alarm[0].replace('T', ' ')}"
+        )
     sentence = (
-        f"Driven by the {' and the '.join(favouring)}."
-        if favouring
-        else "No single feature favours it: the call rests on earlier bars."
+        f"Driven by {' and '.join(causes[:2])}." if causes else "The call rests on earlier bars."
     )
-    if found and found[-1].support < -0.1:
-        sentence += f" The {_driver(found[-1], unit)} speaks against it."
+    if found and found[-1].support < -_CLEAR_SUPPORT:
+        sentence += f" Against it: {_driver(found[-1], unit)}."
     return sentence
 
 
 def _driver(driver: Driver, unit: str) -> str:
-    return f"{driver.feature.label(unit)} ({driver.feature.spell(driver.value)})"
+    return f"the size of the {driver.feature.label(unit)} ({driver.feature.spell(driver.value)})"
 
 
 def caveat(reading: Reading) -> str:
@@ -76,8 +89,41 @@ def caveat(reading: Reading) -> str:
 
 def explanation(labelling: Labelling) -> str:
     """Everything that is said beneath the reading's name."""
-    return " ".join(
-        filter(None, [caveat(labelling.current), duration(labelling), reasons(labelling)])
+    now = labelling.current
+    if now.noise:
+        parts = [NOISE.message, direction(labelling)]
+    else:
+        parts = [duration(labelling), direction(labelling), reasons(labelling)]
+    return " ".join(filter(None, [*parts, caveat(now)]))
+
+
+def held_up_sentence(record: HeldUp | None, labelling: Labelling) -> str:
+    """How calls this firm have fared."""
+    if record is None:
+        return "Too few earlier calls were this firm to say how such calls hold up."
+    made = (
+        "as made at the time"
+        if isinstance(labelling, WalkForward)
+        else "replayed with today's model"
+    )
+    return (
+        f"Of {record.calls:,} earlier calls this firm, {made}, hindsight kept "
+        f"{chance(record.kept)}. They claimed {chance(record.stated)}."
+    )
+
+
+def meaning_sentence(followed: pd.DataFrame, labelling: Labelling) -> str:
+    """The volatility that followed each call, today's first. `followed` is from `what_followed`."""
+    seen = followed[followed["calls"] > 0].set_index("regime")["volatility"]
+    name, span = labelling.current.name, labelling.study.spacing.count(FORECAST_BARS)
+    if name not in seen:
+        return f"{name} has not been called here before."
+    others = " and ".join(
+        f"{percent(value)} after {other}" for other, value in seen.drop(name).items()
+    )
+    contrast = f", against {others}" if others else ""
+    return (
+        f"After {name} calls, the next {span} had a volatility of {percent(seen[name])}{contrast}."
     )
 
 
@@ -89,10 +135,9 @@ def regime_rows(detection: Detection) -> pd.DataFrame:
         "Share of time": table["share"].map(percent),
         "Return a year": table["return"].map(change),
         "Volatility": table["volatility"].map(level),
+        "Usual length": table["usual_length"].map(spacing.count),
+        "Episodes": table["episodes"].map("{:,}".format),
     }
-    if "volume_growth" in table:
-        rows["Volume growth"] = table["volume_growth"].map(change)
-    rows["Usual length"] = table["usual_length"].map(spacing.count)
     return pd.DataFrame(rows)
 
 

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from regimes.market.watchlist import CHANGE_BARS, Watchlist
+from regimes.market.risk.chances import CHANGE_BARS
+from regimes.market.watchlist import Watchlist
 from regimes.words.data import notice_label
 from regimes.words.figures import chance, level
 
@@ -18,7 +19,7 @@ def headline(watchlist: Watchlist) -> str:
     bars = "bar" if lookback == 1 else f"{lookback} bars"
     return (
         f"{changed:,} of {len(results):,} symbols changed regime in the last {bars}. "
-        f"{worst:,} {'is in its' if worst == 1 else 'are in their'} most turbulent regime."
+        f"{worst:,} {'is' if worst == 1 else 'are'} turbulent."
     )
 
 

@@ -20,7 +20,7 @@ def test_each_reading_equals_a_single_fit_and_changes_use_no_hindsight():
     assert len(watchlist.results) == 20
     for one in watchlist.results:
         detection = regimes.detect(regimes.sample_prices(one.symbol))
-        filtered = detection.states.filtered(detection.study.features.columns).argmax(axis=0)
+        filtered = detection.filtered.argmax(axis=0)
         assert one.current == detection.current
         assert [one.state_before(bars) for bars in range(60)] == filtered[:-61:-1].tolist()
     changed = watchlist.table["changed"]
@@ -63,7 +63,7 @@ def test_markets_with_different_holidays_line_up_by_date():
     dates, states = watchlist.timeline()
     for one, row in zip(watchlist.ranked, states, strict=True):
         detection = regimes.detect(as_prices(frames[one.symbol]))
-        filtered = detection.states.filtered(detection.study.features.columns).argmax(axis=0)
+        filtered = detection.filtered.argmax(axis=0)
         expected = pd.Series(filtered, detection.dates).reindex(dates, method="ffill").fillna(-1)
         assert row.tolist() == expected.tolist()
     assert turbulent_share(np.array([[2, 2, 0], [-1, 0, 0]]), 3).tolist() == [1, 0.5, 0]

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.compiler.kernels import is_compiled
-from regimes.hmm.contract import Fit, Recipe, Stop
-from regimes.hmm.em.packing import pack_model, unpack
+from regimes.hmm.compiler.kernels import as_floats, is_compiled
+from regimes.hmm.contract import Fit, Prior, Recipe, Stop
+from regimes.hmm.em.packing import pack, pack_model, unpack
 from regimes.hmm.em.race import Race
 from regimes.hmm.em.squarem import COLLAPSING, CONVERGED, RUNNING, advance
 from regimes.hmm.em.starts import random_starts
@@ -59,8 +59,12 @@ class EMSearch:
         check_shape(n, d, n_rows)
         scaled, centre, scale = standardise(columns)
         data = observe(scaled, edges)
-        given = [pack_model(model, centre, scale) for model in warm]
-        vectors = self._starts(scaled, data, recipe, given)
+        if recipe.prior:
+            prior = _standardised(recipe.prior, centre, scale)
+            recipe, vectors = replace(recipe, prior=prior), self._start_from(prior)
+        else:
+            given = [pack_model(model, centre, scale) for model in warm]
+            vectors = self._starts(scaled, data, recipe, given)
 
         race = _race(data, recipe, vectors, floored=False)
         floored = bool(race.statuses[race.standing[0]] == COLLAPSING)
@@ -74,8 +78,9 @@ class EMSearch:
         emissions = self.emissions.with_tails(means, covariances, tails).rescaled(centre, scale)
         # Standardising raised the log density of each observed value by the log of its scale.
         units = float(np.log(scale) @ (n_rows - np.isnan(columns).sum(axis=1)))
+        units *= recipe.row_weight
         return Fit(
-            HiddenMarkov(start, transitions, emissions),
+            HiddenMarkov(start, transitions, emissions, recipe.row_weight),
             _STOPS[int(race.statuses[best])],
             race.trace(best) - units,
             np.where(race.statuses == COLLAPSING, np.nan, race.objectives - units),
@@ -86,6 +91,12 @@ class EMSearch:
     def is_compiled(self) -> bool:
         """Whether this process has compiled EM, or loaded it from disk."""
         return is_compiled(advance)
+
+    def _start_from(self, prior: Prior) -> Floats:
+        rows = prior.moves.sum(axis=1)
+        tails = np.full(len(rows), self.emissions.first_tail)
+        chain = (rows / rows.sum(), prior.moves / rows[:, None])
+        return pack(*chain, prior.means, prior.covariances, tails)[None]
 
     def _starts(
         self, scaled: Floats, data: Observations, recipe: Recipe, given: list[Floats]
@@ -102,6 +113,12 @@ class EMSearch:
         return vectors
 
 
+def _standardised(prior: Prior, centre: Floats, scale: Floats) -> Prior:
+    return Prior(
+        prior.moves, (prior.means - centre) / scale, prior.covariances / np.outer(scale, scale)
+    )
+
+
 def _default_starts(n_states: int, n_rows: int) -> int:
     """More states and fewer rows both mean more local optima; short fits are also cheap."""
     shortness = min(max(math.sqrt(4000 / n_rows), 1.0), 2.0)
@@ -110,15 +127,23 @@ def _default_starts(n_states: int, n_rows: int) -> int:
 
 def _race(data: Observations, recipe: Recipe, vectors: Floats, floored: bool) -> Race:
     n, (d, n_rows) = recipe.n_states, data.columns.shape
-    rules = Rules(
+    prior = recipe.prior or Prior(np.zeros((n, n)), np.zeros((n, d)), np.zeros((n, d, d)))
+    prior_rows = prior.moves.sum(axis=1)
+    faint = 0.2 / n**2  # costs at most 0.2 of log-likelihood in all
+    rules = Rules(  # a prior's imagined rows keep any state from collapsing
         n_states=int(n),
         diagonal=recipe.covariance == "diag",
         tied=recipe.covariance == "tied",
         tolerance=float(recipe.tolerance),
-        pseudo_count=0.2 / n**2,  # costs at most 0.2 of log-likelihood in all
+        row_weight=float(recipe.row_weight),
+        alarms=as_floats(np.zeros(0) if recipe.alarms is None else recipe.alarms),
+        pseudo_counts=np.append(prior_rows, prior.moves) + (0.0 if recipe.prior else faint),
+        prior_rows=prior_rows,
+        prior_means=as_floats(prior.means),
+        prior_covariances=as_floats(prior.covariances),
         ridge=_FLOOR * n_rows / n if floored else _FAINT_RIDGE,
-        min_rows=float(max(recipe.min_rows, d + 2)),
-        min_variance_ratio=float(recipe.min_variance_ratio),
+        min_rows=1e-100 if recipe.prior else float(max(recipe.min_rows, d + 2)),
+        min_variance_ratio=0.0 if recipe.prior else float(recipe.min_variance_ratio),
     )
     max_steps = recipe.max_steps or MAX_STEPS
     race = Race(chain_of(n), data, rules, vectors)
@@ -138,7 +163,7 @@ def _screen_on_sample(scaled: Floats, recipe: Recipe, vectors: Floats) -> Floats
     firsts = np.linspace(0, scaled.shape[1] - _SCREEN_BLOCK_ROWS, _SCREEN_BLOCKS).astype(np.int64)
     rows = (firsts[:, None] + np.arange(_SCREEN_BLOCK_ROWS)).ravel()
     sample = observe(scaled[:, rows], np.arange(_SCREEN_BLOCKS + 1) * _SCREEN_BLOCK_ROWS)
-    race = _race(sample, recipe, vectors, floored=False)
+    race = _race(sample, replace(recipe, alarms=None), vectors, floored=False)
     race.reopen()
     race.keep(recipe.n_states + 1)
     sound = race.standing[race.statuses[race.standing] != COLLAPSING]

@@ -1,7 +1,8 @@
 """One compiled step of EM: densities, both passes and the update, with no return to Python.
 
-The objective is the log-likelihood plus two faint priors, one on the probabilities and one on the
-covariances.
+The objective is the log-likelihood plus priors on the probabilities and on the emissions. They are
+faint unless the recipe gives one. A row's weight applies to real and imagined rows alike, so it
+drops out of the update.
 """
 
 import math
@@ -26,16 +27,51 @@ from regimes.hmm.observations import Observations
 
 
 @part
-def _log_prior(rules: Rules, vector: Floats, swept: Floats) -> float:
-    """`swept` is for complete rows, where its diagonal is minus that of the inverse."""
+def _log_prior(rules: Rules, vector: Floats, means: Floats, swept: Floats, peaks: Floats) -> float:
+    """`swept` and `peaks` are for complete rows, where `swept` is minus the inverse covariance."""
     n, d = swept.shape[0], swept.shape[1]
     total = 0.0
     for i in range(n + n * n):
-        total += rules.pseudo_count * math.log(vector[i])
+        total += rules.pseudo_counts[i] * math.log(vector[i])
     for k in range(n):
+        density = peaks[k]
         for i in range(d):
-            total += 0.5 * rules.ridge * swept[k, i, i]
+            total += 0.5 * rules.row_weight * rules.ridge * swept[k, i, i]
+            for j in range(d):
+                density += 0.5 * swept[k, i, j] * _prior_product(rules, means, k, i, j)
+        total += rules.row_weight * rules.prior_rows[k] * density
     return total
+
+
+@part
+def _prior_product(rules: Rules, means: Floats, k: int, i: int, j: int) -> float:
+    """An imagined row's expected product of two features' distances from the state's means."""
+    first, second = rules.prior_means[k, i] - means[k, i], rules.prior_means[k, j] - means[k, j]
+    return rules.prior_covariances[k, i, j] + first * second  # type: ignore[no-any-return]
+
+
+@part
+def _add_prior_rows(rules: Rules, means: Floats, complete: Floats, rows: Floats) -> None:
+    n, d = means.shape
+    for k in range(n):
+        imagined = rules.prior_rows[k]
+        rows[k] += imagined
+        complete[k, d, d] += imagined
+        for i in range(d):
+            complete[k, d, i] += imagined * (rules.prior_means[k, i] - means[k, i])
+            for j in range(i + 1):
+                complete[k, i, j] += imagined * _prior_product(rules, means, k, i, j)
+
+
+@part
+def _weigh_evidence(rules: Rules, densities: Floats) -> None:
+    n, n_rows = densities.shape
+    weight, alarms = rules.row_weight, rules.alarms
+    for k in range(n):
+        for t in range(np.uintp(n_rows if weight != 1.0 else 0)):
+            densities[k, t] *= weight
+        for t in range(np.uintp(len(alarms) if k < n - 1 else 0)):
+            densities[k, t] -= alarms[t]
 
 
 @part
@@ -114,9 +150,10 @@ def em_step(
     fill_log_densities(quadratic, data, means, swept, peaks, form, likelihoods)
     if spreads is not None:
         fatten_tails(data, peaks, tails, likelihoods, spreads)
+    _weigh_evidence(rules, likelihoods)
     for i in range(len(updated)):  # the counts of starts and transitions begin at their prior
-        updated[i] = rules.pseudo_count if i < n + n * n else 0.0
-    objective = _log_prior(rules, vector, swept[0]) + exponentiate(likelihoods)
+        updated[i] = rules.pseudo_counts[i] if i < n + n * n else 0.0
+    objective = _log_prior(rules, vector, means, swept[0], peaks[0]) + exponentiate(likelihoods)
     backward: Any = np.bool_(True)  # a literal would compile a second `forward_backward`
     objective += forward_backward(
         chain, start, transitions, likelihoods, data.edges, smoothed, new_transitions, backward
@@ -138,5 +175,6 @@ def em_step(
         if not masses[-1, k] >= rules.min_rows:
             return math.nan
     fill_moments(data.patterns, swept, moments, masses, moments[-1])
+    _add_prior_rows(rules, means, moments[-1], masses[-1])
     _update_emissions(rules, moments[-1], masses[-1], means, new_means, new_covariances)
     return objective

@@ -16,7 +16,12 @@ class Rules(NamedTuple):
     diagonal: bool
     tied: bool
     tolerance: float  # the gain of one plain step below which EM has converged
-    pseudo_count: float  # added to each start and transition count
+    row_weight: float
+    alarms: Floats  # one for each row, or none at all
+    pseudo_counts: Floats  # added to the start and transition counts, in their packed order
+    prior_rows: Floats  # imagined rows of each state, which have these means and covariances
+    prior_means: Floats
+    prior_covariances: Floats
     ridge: float  # added to the diagonal of each state's scatter matrix
     min_rows: float  # a state with fewer has collapsed
     min_variance_ratio: float  # so has one this much narrower than the average state

@@ -29,6 +29,13 @@ def softmax(log_weights: Floats) -> Floats:
     return weights / weights.sum(axis=0)  # type: ignore[no-any-return]
 
 
+def alarmed(densities: Floats, alarms: Floats | None) -> Floats:
+    """The densities, changed in place so that every state but the last loses each row's alarm."""
+    if alarms is not None:
+        densities[:-1] -= alarms
+    return densities
+
+
 def filter_states(
     start: Floats, transitions: Floats, densities: Floats, edges: Integers | None = None
 ) -> Filtered:

@@ -14,7 +14,7 @@ from regimes.arrays import Floats, Integers
 from regimes.hmm.compiler.kernels import as_floats, kernel
 from regimes.hmm.contract import Filtered, Smoothed
 from regimes.hmm.inference.paths import viterbi, without_plunges
-from regimes.hmm.inference.probabilities import softmax, weights_through, weights_to
+from regimes.hmm.inference.probabilities import alarmed, softmax, weights_through, weights_to
 from regimes.hmm.observations import sequence_edges
 
 
@@ -50,31 +50,42 @@ class Jump:
     penalty: float
     transitions: Floats  # counted on the training path
 
-    def _weights(self, columns: Floats) -> tuple[Floats, Floats, Floats]:
+    def _weights(self, columns: Floats, alarms: Floats | None) -> tuple[Floats, Floats, Floats]:
         n = len(self.means)
         closeness = np.empty((n, columns.shape[1]))
         fill_closeness(as_floats(columns / self.scale[:, None]), self.means / self.scale, closeness)
-        return np.zeros(n), switch_weights(n, self.penalty), closeness
+        return np.zeros(n), switch_weights(n, self.penalty), alarmed(closeness, alarms)
 
-    def _relative_weights(self, columns: Floats) -> tuple[Floats, Floats, Floats]:
-        start, moves, closeness = self._weights(columns)
+    def _relative_weights(
+        self, columns: Floats, alarms: Floats | None
+    ) -> tuple[Floats, Floats, Floats]:
+        start, moves, closeness = self._weights(columns, alarms)
         return start, moves, without_plunges(closeness)[0]
 
-    def filter(self, columns: Floats, edges: Integers | None = None) -> Filtered:
+    def filter(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> Filtered:
         edges = sequence_edges(columns.shape[1]) if edges is None else edges
-        weights = weights_to(*self._relative_weights(columns), edges, best_only=True)
+        weights = weights_to(*self._relative_weights(columns, alarms), edges, best_only=True)
         return Filtered(self._shares(weights), math.nan)
 
-    def smooth(self, columns: Floats, edges: Integers | None = None) -> Smoothed:
+    def smooth(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> Smoothed:
         edges = sequence_edges(columns.shape[1]) if edges is None else edges
-        weights = weights_through(*self._relative_weights(columns), edges, best_only=True)
+        weights = weights_through(*self._relative_weights(columns, alarms), edges, best_only=True)
         return Smoothed(self._shares(weights), math.nan)
 
-    def filter_next(self, columns: Floats, candidates: Floats) -> Floats:
-        edges = sequence_edges(columns.shape[1])
-        last = weights_to(*self._relative_weights(columns), edges, best_only=True)[:, -1:]
-        _, moves, closeness = self._weights(candidates)
-        return self._shares((last + moves).max(axis=0)[:, None] + closeness)
+    def filter_next(
+        self, columns: Floats, candidates: Floats, alarms: Floats | None = None
+    ) -> Floats:
+        start, moves, closeness = self._relative_weights(np.hstack([columns, candidates]), alarms)
+        past, following = np.split(closeness, [columns.shape[1]], axis=1)
+        last = weights_to(start, moves, past, sequence_edges(past.shape[1]), best_only=True)[:, -1:]
+        return self._shares((last + moves).max(axis=0)[:, None] + following)
+
+    def log_likelihood(self, columns: Floats) -> float:
+        return math.nan
 
     def _shares(self, weights: Floats) -> Floats:
         return softmax(weights / max(1.0, self.penalty / 4.0))
@@ -83,9 +94,11 @@ class Jump:
         """(states, features, rows): minus each feature's part of the cost."""
         return -0.5 * ((columns - self.means[:, :, None]) / self.scale[:, None]) ** 2
 
-    def best_path(self, columns: Floats, edges: Integers | None = None) -> tuple[Integers, float]:
+    def best_path(
+        self, columns: Floats, edges: Integers | None = None, alarms: Floats | None = None
+    ) -> tuple[Integers, float]:
         """The cheapest path, and minus its objective."""
-        return viterbi(*self._weights(columns), edges)
+        return viterbi(*self._weights(columns, alarms), edges)
 
     def free_parameters(self) -> int:
         """The counted transitions are used in forecasts, so they are charged for too."""

@@ -25,6 +25,16 @@ class Feature(ABC):
         """How many bars pass before its first value."""
         return self.reach
 
+    @property
+    def fresh_share(self) -> float:
+        """How much of a row's value is evidence that the row before did not give."""
+        return 1.0 / self.reach
+
+    @property
+    def tells_risk(self) -> bool:
+        """Whether its values may be expected to differ between calm and turbulent times."""
+        return True
+
     @abstractmethod
     def label(self, unit: str) -> str:
         """In plain words, for bars of this unit, such as "day"."""

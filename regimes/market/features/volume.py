@@ -30,6 +30,10 @@ class VolumeGrowth(Feature):
     def reach(self) -> int:
         return self.window
 
+    @property
+    def tells_risk(self) -> bool:
+        return False
+
     def label(self, unit: str) -> str:
         return f"{self.window}-{unit} volume growth"
 

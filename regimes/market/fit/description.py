@@ -62,7 +62,7 @@ def episodes(labelling: Labelling) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Driver:
-    """`support` is the log odds that this feature alone gives the call over the runner-up."""
+    """`support` is the log odds that this feature alone gives the call over its best rival."""
 
     feature: Feature
     value: float  # the real one, however the model saw it
@@ -70,15 +70,26 @@ class Driver:
 
 
 def drivers(labelling: Labelling) -> list[Driver]:
-    """The features of the last few bars, from the one that most favours today's call."""
-    study, states = labelling.study, labelling.states
-    call, runner_up = np.argsort(-labelling.today, kind="stable")[:2]
-    recent = study.features.columns[states.used, -_DRIVER_BARS:]
-    fit = states.model.feature_fits(recent)
-    members = compress(study.features.members, states.used)
+    """The last bar's features, from the one that most favours its call."""
+    study, states, call = labelling.study, labelling.states, labelling.labels[-1]
+    fits = states.model.feature_fits(study.features.columns[states.used, -1:])[:, :, 0]
+    supports = fits[call] - np.fmax.reduce(np.delete(fits, call, axis=0))
     found = [
-        Driver(feature, float(feature.real(study.bars)[-1]), float(np.nanmean(gains)))
-        for feature, values, gains in zip(members, recent, fit[call] - fit[runner_up], strict=True)
-        if np.isfinite(values[-1])
+        Driver(feature, float(feature.real(study.bars)[-1]), float(support))
+        for feature, support in zip(
+            compress(study.features.members, states.used), supports, strict=True
+        )
+        if np.isfinite(support)
     ]
     return sorted(found, key=lambda driver: -driver.support)
+
+
+def alarming_move(labelling: Labelling) -> tuple[str, float] | None:
+    """The date and price change of the recent bar that most pushed the call to the top, if any."""
+    study, states = labelling.study, labelling.states
+    recent = study.rows[-_DRIVER_BARS:]
+    alarms = np.where(np.isnan(recent.returns), 0.0, states.alarms(recent.news))
+    if labelling.labels[-1] < len(states.names) - 1 or alarms.max() < 1:
+        return None
+    row = int(alarms.argmax()) - len(alarms)
+    return study.spacing.iso(study.dates[[row]])[0], float(np.expm1(study.bars.real.settled[row]))

@@ -9,7 +9,7 @@ import pandas as pd
 from regimes.arrays import Floats, Integers
 from regimes.data.history.prices import Prices
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.regime_model import train
+from regimes.market.fit.regime_model import RegimeModel, train
 from regimes.market.fit.study import hindsight_study
 from regimes.market.settings import Settings
 
@@ -19,21 +19,34 @@ class Detection(Labelling):
     """Each row's label uses later rows too."""
 
     smoothed: Floats  # (states, rows)
-    log_likelihood: float | None  # None for the jump model
 
     @property
     def labelled_by(self) -> Floats:
         return self.smoothed
 
-    @cached_property
+    @property
     def filtered(self) -> Floats:
         """Given each row and those before it, though the model was fitted to all rows."""
-        return self.states.filtered(self.study.features.columns)
+        return self.filtered_by_latest
+
+    @property
+    def filtered_throughout(self) -> Floats:
+        return self.filtered
+
+    @property
+    def first_model(self) -> RegimeModel:
+        return self.states
+
+    @cached_property
+    def log_likelihood(self) -> float | None:
+        """The textbook's, in which every row counts in full. None for the jump model."""
+        value = self.states.log_likelihood(self.study.rows)
+        return None if math.isnan(value) else value
 
     @cached_property
     def best_path(self) -> Integers:
         """The Viterbi path."""
-        return self.states.best_path(self.study.features.columns)
+        return self.states.best_path(self.study.rows)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -54,8 +67,5 @@ class Detection(Labelling):
 def fit_in_hindsight(prices: Prices, settings: Settings) -> Detection:
     """Fit regimes to a whole history."""
     study = hindsight_study(prices, settings)
-    trained = train(
-        study.features.columns, study.returns, study.settings, study.spacing.bars_per_year
-    )
-    log_likelihood = None if math.isnan(trained.log_likelihood) else trained.log_likelihood
-    return Detection(study, trained.states, 0, trained.smoothed, log_likelihood)
+    trained = train(study.rows, study.settings)
+    return Detection(study, trained.states, 0, trained.smoothed)

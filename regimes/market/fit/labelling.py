@@ -9,22 +9,39 @@ import pandas as pd
 
 from regimes.arrays import Floats, Integers
 from regimes.errors import Notice
+from regimes.market.fit.noise import tells_of_next_move
 from regimes.market.fit.regime_model import RegimeModel
 from regimes.market.fit.study import Study
 
+RECENT_BARS = 20
 _FILTER_MEMORY = 60  # bars
+_FIRMNESS = (0.6, 0.75, 0.9)
+NOISE = Notice(
+    "noise",
+    "These regimes differ by no more than chance: the calls say nothing of the next move's size.",
+)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The regime of the last bar. `age` counts the bars that it has lasted, that one included."""
+    """The regime of the last bar. `age` counts the bars that it has lasted, that one included.
+
+    Where the regimes are `noise`, the probability is at most the regime's share of the time.
+    """
 
     date: str
     state: int
     name: str
     probability: float
     age: int
+    recent_change: float  # of the price, over RECENT_BARS
+    noise: bool
     open_jump: str | None = None  # the date of a recent move that it takes as real, unconfirmed
+
+
+def firmness_of(probabilities: Floats) -> Integers:
+    """Calls in the same band of probability count as equally firm."""
+    return np.asarray(np.searchsorted(_FIRMNESS, probabilities))
 
 
 def runs_of(labels: Integers) -> tuple[Integers, Integers]:
@@ -47,6 +64,26 @@ class Labelling(ABC):
         """The (states, rows) probabilities behind the labels: smoothed or filtered ones."""
 
     @property
+    @abstractmethod
+    def filtered_throughout(self) -> Floats:
+        """Filtered probabilities for every row of the study, those that only trained included."""
+
+    @property
+    @abstractmethod
+    def first_model(self) -> RegimeModel:
+        """The earliest fit."""
+
+    @cached_property
+    def filtered_by_latest(self) -> Floats:
+        """The latest fit's filtered probabilities, for every row of the study."""
+        return self.states.filtered(self.study.rows)
+
+    @cached_property
+    def is_noise(self) -> bool:
+        """Whether the calls say no more about the size of the next move than chance would."""
+        return not tells_of_next_move(self.filtered_by_latest, self.study.returns)
+
+    @property
     def today(self) -> Floats:
         """The last row's probabilities, which use no hindsight in any labelling."""
         return self.labelled_by[:, -1]
@@ -54,7 +91,7 @@ class Labelling(ABC):
     @property
     def notices(self) -> tuple[Notice, ...]:
         """About the data, then about the latest fit."""
-        return self.study.notices + self.states.notices()
+        return self.study.notices + self.states.notices() + ((NOISE,) if self.is_noise else ())
 
     @cached_property
     def labels(self) -> Integers:
@@ -66,16 +103,22 @@ class Labelling(ABC):
         """The date of each labelled row."""
         return self.study.dates[self.first :]
 
-    @property
+    @cached_property
     def current(self) -> Reading:
         """The reading on the last traded bar."""
         state = int(self.labels[-1])
+        probability = float(self.today[state])
+        if self.is_noise:
+            probability = min(probability, float(self.filtered_by_latest[state].mean()))
+        earlier, last = self.study.price_on(self.study.bars.dates[[-1 - RECENT_BARS, -1]])
         return Reading(
             date=self.study.spacing.iso(self.dates[-1:])[0],
             state=state,
             name=self.states.names[state],
-            probability=float(self.today[state]),
+            probability=probability,
             age=int(len(self.labels) - runs_of(self.labels)[0][-1]),
+            recent_change=float(last / earlier - 1),
+            noise=self.is_noise,
             open_jump=self._open_jump(),
         )
 

@@ -1,44 +1,75 @@
-"""One fit: a model whose states are ordered by volatility, named, and given return laws.
+"""One fit: a model whose states are ranked by risk, named, and given return laws.
 
 A hindsight fit, each walk-forward step and each shuffle of the reality check all come here.
 """
 
 import math
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import InputError, Notice
 from regimes.hmm.contract import Fit, Model, Recipe, Stop
+from regimes.market.fit.ladder import ladder_prior, regime_names
 from regimes.market.fit.return_laws import ReturnLaws, fit_return_laws
+from regimes.market.fit.rows import Rows
 from regimes.market.settings import Settings
 
-_CALM_BELOW, _TURBULENT_ABOVE = 0.8, 1.25  # times the whole history's volatility
-_TRENDING_SHARPE = 0.3
-_NUMERALS = ("I", "II", "III", "IV", "V", "VI")
+_ALARM_FROM = 3.0  # deviations
+_RULED_OUT = 1e4
 
 
 @dataclass(frozen=True, eq=False)
 class RegimeModel:
-    """State 0 is the calmest. Methods take (features, rows) values."""
+    """State 0 is the calmest. Probabilities are (states, rows)."""
 
     model: Model
     used: Flags  # the features that varied in training
     returns: ReturnLaws
-    names: tuple[str, ...]
     long_run_variance: float  # the mean squared return of all the training rows
+    heeds_falls: bool  # whether a sharp fall short of a crash raises an alarm
     fit: Fit[Model]
 
-    def filtered(self, columns: Floats) -> Floats:
-        """(states, rows) probabilities given each row and the rows before it."""
-        return self.model.filter(columns[self.used]).filtered
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Calmest first."""
+        return regime_names(len(self.model.transitions))
 
-    def best_path(self, columns: Floats) -> Integers:
+    def alarms(self, news: Floats) -> Floats:
+        """The log odds that each bar's own return gives against every state but the last."""
+        return _alarms(news, self.long_run_variance, self.heeds_falls)
+
+    def filtered(self, rows: Rows) -> Floats:
+        """Given each row and the rows before it."""
+        filtered = self.model.filter(rows.columns[self.used], None, self._lasting(rows)).filtered
+        # A bad tick alarms on its own day, and is forgotten once the next bar undoes it.
+        passing = np.isnan(rows.returns)
+        filtered[:-1, passing] *= np.exp(-self.alarms(rows.news[passing]).clip(max=700))
+        filtered[:, passing] /= filtered[:, passing].sum(axis=0)
+        return filtered
+
+    def filtered_next(self, rows: Rows, candidates: Rows) -> Floats:
+        """What each candidate would give, were it the next row."""
+        return self.model.filter_next(
+            rows.columns[self.used],
+            candidates.columns[self.used],
+            np.append(self._lasting(rows), self.alarms(candidates.news)),
+        )
+
+    def smoothed(self, rows: Rows, edges: Integers | None = None) -> Floats:
+        """Given all rows."""
+        return self.model.smooth(rows.columns[self.used], edges, self._lasting(rows)).smoothed
+
+    def best_path(self, rows: Rows) -> Integers:
         """The single most likely path, given all rows."""
-        return self.model.best_path(columns[self.used])[0]
+        return self.model.best_path(rows.columns[self.used], None, self._lasting(rows))[0]
+
+    def log_likelihood(self, rows: Rows) -> float:
+        """The textbook's, in which every row counts in full. NaN for a model that has none."""
+        return self.model.log_likelihood(rows.columns[self.used])
 
     @property
     def usual_lengths(self) -> Floats:
@@ -51,28 +82,62 @@ class RegimeModel:
         messages += self.fit.remedies
         return tuple(Notice("fit", message) for message in messages)
 
+    def _lasting(self, rows: Rows) -> Floats:
+        return self.alarms(_settled_news(rows))
+
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """States, and what they say of their own training rows in hindsight."""
+    """A model, and what it says of its own training rows in hindsight."""
 
     states: RegimeModel
-    smoothed: Floats  # (states, rows)
-    log_likelihood: float  # NaN for the jump model
+    smoothed: Floats
 
 
 def train(
-    columns: Floats,
-    returns: Floats,
+    rows: Rows,
     settings: Settings,
-    bars_per_year: float,
     *,
     warm: Sequence[RegimeModel] = (),
     n_starts: int | None = None,
     finish_all: bool = False,
     edges: Integers | None = None,
 ) -> Training:
-    """Fit features and the one-bar returns of the same rows. `warm` states join the starts."""
+    """A fit on the ladder has one start. In any other, `warm` models join the random ones."""
+    used = _varying(rows.columns, settings)
+    columns, features = rows.columns[used], list(compress(rows.features, used))
+    variance = float(np.nanmean(rows.returns**2))
+    alarms = _alarms(_settled_news(rows), variance, settings.on_ladder)
+    recipe = Recipe(settings.states, min_variance_ratio=1e-3, jump_penalty=settings.jump_penalty)
+    search = settings.family.search()
+    if settings.on_ladder:
+        tells_risk = np.array([feature.tells_risk for feature in features])
+        recipe = replace(
+            recipe,
+            row_weight=float(np.mean([feature.fresh_share for feature in features])),
+            prior=ladder_prior(columns, rows.returns, tells_risk, settings.states),
+            alarms=alarms,
+        )
+        fit = search.fit(columns, recipe, edges)
+        model = fit.model
+    else:
+        models = [states.model for states in warm if (states.used == used).all()]
+        recipe = replace(
+            recipe,
+            n_starts=n_starts if models or n_starts else None,
+            min_rows=min(max(8.0, 0.01 * len(rows)), 200.0),
+            seed=settings.seed,
+            finish_all=finish_all,
+        )
+        fit = search.fit(columns, recipe, edges, models)
+        model = _ranked(fit.model, columns, edges, np.where(alarms > 0, np.nan, rows.returns))
+
+    smoothed = model.smooth(columns, edges, alarms).smoothed
+    laws = fit_return_laws(rows.returns, smoothed)
+    return Training(RegimeModel(model, used, laws, variance, settings.on_ladder, fit), smoothed)
+
+
+def _varying(columns: Floats, settings: Settings) -> Flags:
     enough = np.isfinite(columns).sum(axis=1) >= settings.rows_to_fit / 4
     used = enough & (np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1) > 1e-10)
     if not used.any():
@@ -80,56 +145,21 @@ def train(
             "These features never change over this history, so they show no regimes. "
             "Check the price column, or choose other features."
         )
-    columns = columns[used]
-    models = [states.model for states in warm if (states.used == used).all()]
-    recipe = Recipe(
-        settings.states,
-        n_starts=n_starts if models or n_starts else None,
-        min_rows=min(max(8.0, 0.01 * len(returns)), 200.0),
-        seed=settings.seed,
-        finish_all=finish_all,
-        min_variance_ratio=1e-3,
-        jump_penalty=settings.jump_penalty,
-    )
-    fit = settings.family.search().fit(columns, recipe, edges, models)
-
-    smoothed, log_likelihood = fit.model.smooth(columns, edges)
-    laws = fit_return_laws(returns, smoothed)
-    order = np.argsort(laws.deviation, kind="stable")
-    laws = laws.reordered(order)
-    variance = float(np.nanmean(returns**2))
-    names = name_states(laws, math.sqrt(variance), bars_per_year)
-    states = RegimeModel(fit.model.reordered(order), used, laws, names, variance, fit)
-    return Training(states, smoothed[order], log_likelihood)
+    return np.asarray(used)
 
 
-def name_states(
-    laws: ReturnLaws, overall_deviation: float, bars_per_year: float
-) -> tuple[str, ...]:
-    """Distinct names from each state's own volatility and direction, never from its rank."""
-    names = []
-    for mean, deviation in zip(laws.mean, laws.deviation, strict=True):
-        ratio, sharpe = (
-            deviation / overall_deviation,
-            mean / deviation * math.sqrt(min(bars_per_year, 365)),
-        )
-        mood = (
-            "Calm"
-            if ratio < _CALM_BELOW
-            else "Turbulent"
-            if ratio > _TURBULENT_ABOVE
-            else "Moderate"
-        )
-        trend = (
-            "rise"
-            if sharpe > _TRENDING_SHARPE
-            else "fall"
-            if sharpe < -_TRENDING_SHARPE
-            else "drift"
-        )
-        names.append(f"{mood} {trend}")
-    repeats = Counter(names)
-    return tuple(
-        f"{name} {_NUMERALS[names[:k].count(name)]}" if repeats[name] > 1 else name
-        for k, name in enumerate(names)
-    )
+def _ranked(model: Model, columns: Floats, edges: Integers | None, returns: Floats) -> Model:
+    laws = fit_return_laws(returns, model.smooth(columns, edges).smoothed)
+    return model.reordered(np.argsort(laws.deviation, kind="stable"))
+
+
+def _settled_news(rows: Rows) -> Floats:
+    return np.where(np.isnan(rows.returns), 0.0, rows.news)
+
+
+def _alarms(news: Floats, variance: float, heeds_falls: bool) -> Floats:
+    """A bar's own fall is fresh evidence, which a window of many bars would dilute."""
+    if not heeds_falls:
+        return np.where(news == -math.inf, _RULED_OUT, 0.0)
+    squares = np.fmin(news, 0.0) ** 2 / max(variance, 1e-300)
+    return np.asarray((squares - _ALARM_FROM**2).clip(0.0, _RULED_OUT))

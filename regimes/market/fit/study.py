@@ -1,6 +1,7 @@
 """A history made ready for fitting: cut to its dates, cleaned and turned into features."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from regimes.data.history.spacing import Spacing
 from regimes.errors import InputError, Notice
 from regimes.market.features.bars import Bars, bars_of
 from regimes.market.features.sets import Features, build_features, usable_feature_set, warm_up_rows
+from regimes.market.fit.rows import Rows, news_of
 from regimes.market.settings import Settings
 
 
@@ -34,6 +36,14 @@ class Study:
     def returns(self) -> Floats:
         """Each row's one-bar log return as a measure of risk, as settled on the next row."""
         return self.bars.evened.settled[self.features.first :]
+
+    @cached_property
+    def rows(self) -> Rows:
+        """What a model is given."""
+        features = self.features
+        return Rows(
+            features.members, features.columns, self.returns, news_of(self.bars)[features.first :]
+        )
 
     def price_on(self, dates: pd.DatetimeIndex) -> Floats:
         """For counting money: in hindsight, without bad ticks, and in today's shares."""

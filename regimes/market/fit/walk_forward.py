@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from regimes.arrays import Floats, Integers
 from regimes.data.history.halts import traded_spacing
@@ -54,11 +54,14 @@ class WalkForward(Labelling):
     def labelled_by(self) -> Floats:
         return self.filtered
 
-    def names_at(self, rows: Integers) -> pd.Index:
-        """Each row's regime, under the name that it had then."""
-        refit = np.searchsorted(self.edges, rows, side="right") - 1
-        names = pd.Index([name for states in self.refits for name in states.names])
-        return names[refit * len(self.filtered) + self.labels[rows]]
+    @cached_property
+    def filtered_throughout(self) -> Floats:
+        trained_on = self.first_model.filtered(self.study.rows[: self.first])
+        return np.hstack([trained_on, self.filtered])
+
+    @property
+    def first_model(self) -> RegimeModel:
+        return self.refits[0]
 
     def by_refit(self, compute: Callable[[RegimeModel, slice], Floats]) -> Floats:
         """Join what each refit computes for the labelled rows that it covers."""
@@ -105,18 +108,19 @@ def walk(
 ) -> WalkForward:
     """Label every row after the first training window."""
     study, window = _causal_study(prices, settings, schedule)
-    columns, returns, per_year = study.features.columns, study.returns, study.spacing.bars_per_year
+    rows, per_year = study.rows, study.spacing.bars_per_year
     step = max(1, round(schedule.refit_months * per_year / 12))
-    edges = np.append(np.arange(window, len(returns), step), len(returns))
+    edges = np.append(np.arange(window, len(rows), step), len(rows))
 
     def training_rows(refit: int) -> slice:
         return slice(edges[refit] - window if schedule.rolling else 0, edges[refit])
 
     def fit(refit: int, warm: list[RegimeModel], fresh: int | None) -> list[RegimeModel]:
         """Empty if these rows cannot fill the states: an earlier model then stays in use."""
-        data = (columns[:, training_rows(refit)], returns[training_rows(refit)])
         try:
-            return [train(*data, study.settings, per_year, warm=warm, n_starts=fresh).states]
+            return [
+                train(rows[training_rows(refit)], study.settings, warm=warm, n_starts=fresh).states
+            ]
         except InputError:
             if refit == 0 and fresh is None:
                 raise
@@ -127,19 +131,19 @@ def walk(
 
     # A search from scratch opens each stretch of warm refits, so no old optimum outlives one.
     openings = range(0, len(edges) - 1, _REFITS_PER_SEARCH)
-    searches = map_on_cores(
-        lambda refit: fit(refit, [], None), openings, report(0, _SEARCH_SHARE_OF_WORK)
-    )
+    searched = openings[:1] if study.settings.on_ladder else openings  # which has only one start
+    share = _SEARCH_SHARE_OF_WORK * len(searched) / len(openings)
+    searches = map_on_cores(lambda refit: fit(refit, [], None), searched, report(0, share))
 
     def follow(stretch: int) -> list[tuple[RegimeModel, Floats]]:
         warm, results = [states for found in searches[: stretch + 1] for states in found][-2:], []
         for refit in range(openings[stretch], len(edges) - 1)[:_REFITS_PER_SEARCH]:
             warm = fit(refit, warm, 0) or fit(refit, [], None) or warm[-1:]
-            filtered = warm[0].filtered(columns[:, training_rows(refit).start : edges[refit + 1]])
+            filtered = warm[0].filtered(rows[training_rows(refit).start : edges[refit + 1]])
             results.append((warm[0], filtered[:, edges[refit] - edges[refit + 1] :].copy()))
         return results
 
-    rest = report(_SEARCH_SHARE_OF_WORK, 1 - _SEARCH_SHARE_OF_WORK)
+    rest = report(share, 1 - share)
     stretches = map_on_cores(follow, range(len(openings)), rest)
     refits, filtered = zip(*(result for stretch in stretches for result in stretch), strict=True)
     probabilities = np.concatenate(filtered, axis=1).round(DECIMALS)

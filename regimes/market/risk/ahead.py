@@ -8,8 +8,8 @@ import numpy as np
 from regimes.arrays import Floats
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.regime_model import RegimeModel
+from regimes.market.risk.chances import chances_after
 from regimes.market.risk.forecast import FORECAST_BARS
-from regimes.market.risk.outlook import chances_after
 from regimes.market.risk.recent import recent_variance
 
 TAIL_CHANCES = (0.05, 0.01)
@@ -61,7 +61,7 @@ class RiskAhead:
 def risk_ahead(labelling: Labelling) -> RiskAhead:
     """From the last bar's probabilities."""
     states = labelling.states
-    chances = chances_after(states, labelling.today, 1)
+    chances = chances_after(states.model.transitions, labelling.today, 1)
     tails = tuple(
         TailRisk(chance, *(-math.expm1(loss) for loss in states.returns.tail(chances, chance)))
         for chance in TAIL_CHANCES

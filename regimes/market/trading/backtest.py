@@ -62,8 +62,7 @@ class Backtest:
 
     @cached_property
     def _positions(self) -> dict[str, Floats]:
-        held = positions(self.walked, self.trading)
-        return {name: values[self.first :] for name, values in held.items()}
+        return positions(self.walked, self.trading, self.first)
 
     @property
     def table(self) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from regimes.market.features.feature import Feature
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import runs_of
 from regimes.market.fit.regime_model import train
-from regimes.market.risk.outlook import chances_after
+from regimes.market.risk.chances import chances_after
 
 LAGS = 30
 MOST_ROWS = 20_000
@@ -83,7 +83,7 @@ def residuals(detection: Detection) -> Residuals:
     from scipy.special import ndtri
 
     states, study = detection.states, detection.study
-    expected = chances_after(states, detection.filtered[:, :-1], 1)
+    expected = chances_after(states.model.transitions, detection.filtered[:, :-1], 1)
     ranks = states.returns.chance_below(expected, study.returns[1:])
     return Residuals(ndtri(ranks[np.isfinite(ranks)].clip(1e-12, 1 - 1e-12)))
 
@@ -105,5 +105,4 @@ def episode_survival(detection: Detection) -> list[pd.DataFrame]:
 def full_search(detection: Detection) -> Fit[Model]:
     """The same starts, each run to its end, on at most the last MOST_ROWS rows."""
     study = detection.study
-    rows = (study.features.columns[:, -MOST_ROWS:], study.returns[-MOST_ROWS:])
-    return train(*rows, study.settings, study.spacing.bars_per_year, finish_all=True).states.fit
+    return train(study.rows[-MOST_ROWS:], study.settings, finish_all=True).states.fit

@@ -95,16 +95,18 @@ def _shuffled(study: Study, rng: np.random.Generator) -> Study:
     known = np.isfinite(bars.real.settled)
     order[known] = rng.permutation(order[known])
     bars = replace(
-        bars, real=bars.real[order], evened=bars.evened[order], capped=bars.capped[order]
+        bars,
+        cap=bars.cap[order],
+        real=bars.real[order],
+        evened=bars.evened[order],
+        capped=bars.capped[order],
     )
     return replace(study, bars=bars, features=build_features(bars, study.settings))
 
 
 def _filtered(study: Study) -> Floats:
     """The probabilities of all states but the calmest, which the others imply."""
-    columns, per_year = study.features.columns, study.spacing.bars_per_year
-    trained = train(columns, study.returns, study.settings, per_year, n_starts=_STARTS)
-    return trained.states.filtered(columns)[1:]
+    return train(study.rows, study.settings, n_starts=_STARTS).states.filtered(study.rows)[1:]
 
 
 def _next_sizes(study: Study, predictors: Floats) -> tuple[Floats, Floats]:

@@ -9,8 +9,8 @@ from regimes.arrays import Floats
 from regimes.data.history.rolling import lagged, trailing_mean
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.ahead import TAIL_CHANCES, blend, regime_variance
+from regimes.market.risk.chances import chances_after
 from regimes.market.risk.forecast import FORECAST_BARS
-from regimes.market.risk.outlook import chances_after
 from regimes.market.risk.recent import recent_variance
 
 
@@ -53,7 +53,7 @@ def risk_record(walked: WalkForward, first: int = 0) -> RiskRecord:
     following = np.append(walked.study.returns[walked.first + 1 :], np.nan)
     ranks = walked.by_refit(
         lambda states, rows: states.returns.chance_below(
-            chances_after(states, beliefs[:, rows], 1), following[rows]
+            chances_after(states.model.transitions, beliefs[:, rows], 1), following[rows]
         )
     )[first:]
     bars = int(np.isfinite(ranks).sum())

@@ -16,7 +16,7 @@ from regimes.errors import InputError
 from regimes.market.fit.regime_model import train
 from regimes.market.fit.return_laws import fit_return_laws
 from regimes.market.fit.study import Study, hindsight_study, study_of
-from regimes.market.risk.outlook import chances_after
+from regimes.market.risk.chances import chances_after
 from regimes.market.settings import FEATURE_SETS, MODELS, STATE_COUNTS, Settings
 from regimes.threads import Progress, map_on_cores
 
@@ -39,8 +39,13 @@ class Comparison:
     beats_no_regimes: bool  # whether the best does so by more than noise
 
     @property
-    def recommended(self) -> dict[str, Any]:
-        """The `states`, `model` and `features` of the simplest model that ties with the best."""
+    def recommended(self) -> dict[str, Any] | None:
+        """The `states`, `model` and `features` of the simplest model that ties with the best.
+
+        None if no model beats having no regimes.
+        """
+        if not self.beats_no_regimes:
+            return None
         row = self.table[self.table["recommended"]].iloc[0]
         return {"states": int(row["states"]), "model": row["model"], "features": row["features"]}
 
@@ -88,25 +93,29 @@ def rank_models(
     by_simplicity = table[table["ties"]].sort_values(
         ["states", "parameters", "score"], ascending=[True, True, False]
     )
-    table["recommended"] = table.index == by_simplicity.index[0]
+    beats_no_regimes = bool(best.mean() > _noise(best[None])[0])
+    table["recommended"] = beats_no_regimes & (table.index == by_simplicity.index[0])
     table = table.sort_values("score", ascending=False, ignore_index=True)
-    return Comparison(table, bars.dates[-held_out:], bool(best.mean() > _noise(best[None])[0]))
+    return Comparison(table, bars.dates[-held_out:], beats_no_regimes)
 
 
 def _trial(study: Study, held_out: int) -> tuple[dict[str, Any], Floats] | None:
     """A row of the table and each held-out return's log density, unless the rows are too few."""
-    settings, columns, returns = study.settings, study.features.columns, study.returns
+    settings, returns = study.settings, study.returns
     rows = len(returns) - held_out
     if rows < settings.rows_to_fit:
         return None
     try:
-        trained = train(columns[:, :rows], returns[:rows], settings, study.spacing.bars_per_year)
+        trained = train(study.rows[:rows], settings)
     except InputError:
         return None
     states = trained.states
-    expected = chances_after(states, states.filtered(columns)[:, rows - 1 : -1], 1)
+    expected = chances_after(
+        states.model.transitions, states.filtered(study.rows)[:, rows - 1 : -1], 1
+    )
     labels, model = trained.smoothed.argmax(axis=0), states.model
     size = model.free_parameters()
+    log_likelihood = states.log_likelihood(study.rows[:rows])
     row = {
         "states": settings.states,
         "model": settings.model,
@@ -114,8 +123,8 @@ def _trial(study: Study, held_out: int) -> tuple[dict[str, Any], Floats] | None:
         "parameters": size,
         "mean_episode": rows / (1 + np.count_nonzero(np.diff(labels))),
         "smallest_state": np.bincount(labels, minlength=settings.states).min() / rows,
-        "aic": 2 * size - 2 * trained.log_likelihood,
-        "bic": size * math.log(rows) - 2 * trained.log_likelihood,
+        "aic": 2 * size - 2 * log_likelihood,
+        "bic": size * math.log(rows) - 2 * log_likelihood,
     }
     return row, states.returns.log_density(expected, returns[rows:])
 

@@ -36,10 +36,10 @@ class Stability:
 def stability(detection: Detection, progress: Progress | None = None) -> Stability:
     """Refit on blocks of rows drawn with replacement, each block a sequence of its own."""
     study, labels = detection.study, detection.labels[-MOST_ROWS:]
-    columns, returns = study.features.columns[:, -MOST_ROWS:], study.returns[-MOST_ROWS:]
+    rows = study.rows[-MOST_ROWS:]
     settings, per_year = study.settings, study.spacing.bars_per_year
-    block = min(_BLOCK, len(returns) // 8)
-    edges = block * np.arange(len(returns) // block + 1)
+    block = min(_BLOCK, len(rows) // 8)
+    edges = block * np.arange(len(rows) // block + 1)
 
     def figures(states: RegimeModel) -> Floats:
         laws = states.returns
@@ -48,17 +48,17 @@ def stability(detection: Detection, progress: Progress | None = None) -> Stabili
 
     def resample(draw: int) -> tuple[Floats, Floats] | None:
         rng = np.random.default_rng([settings.seed, draw])
-        firsts = rng.integers(len(returns) - block + 1, size=(len(edges) - 1, 1))
-        rows = (firsts + np.arange(block)).ravel()
+        firsts = rng.integers(len(rows) - block + 1, size=(len(edges) - 1, 1))
+        drawn = (firsts + np.arange(block)).ravel()
         with suppress(InputError):  # a resample can miss a rare regime altogether
             states = train(
-                *(columns[:, rows], returns[rows], replace(settings, seed=draw), per_year),
+                rows[drawn],
+                replace(settings, seed=draw),
                 warm=[detection.states],
                 n_starts=_FRESH_STARTS,
                 edges=edges,
             ).states
-            smoothed = states.model.smooth(columns[states.used]).smoothed
-            return figures(states), smoothed.argmax(axis=0) != labels
+            return figures(states), states.smoothed(rows).argmax(axis=0) != labels
         return None
 
     draws = list(filter(None, map_on_cores(resample, range(RESAMPLES), progress)))
@@ -74,7 +74,7 @@ def stability(detection: Detection, progress: Progress | None = None) -> Stabili
     others = {}
     for model in (model for model in MODELS if model != settings.model):
         with suppress(InputError):
-            trained = train(columns, returns, replace(settings, model=model), per_year)
+            trained = train(rows, replace(settings, model=model))
             others[model] = trained.smoothed.argmax(axis=0)
     return Stability(
         detection.dates[-MOST_ROWS:],

@@ -9,10 +9,10 @@ from regimes.arrays import Floats
 from regimes.data.history.rolling import lagged, trailing_mean
 from regimes.market.fit.description import mean_by_state
 from regimes.market.fit.detection import Detection
-from regimes.market.fit.labelling import runs_of
+from regimes.market.fit.labelling import Labelling, firmness_of, runs_of
 from regimes.market.fit.walk_forward import WalkForward
+from regimes.market.risk.chances import HORIZONS, Calls, calls_of
 from regimes.market.risk.forecast import FORECAST_BARS
-from regimes.market.risk.outlook import HORIZONS, chances_after
 from regimes.market.validation.resampling import interval, resampled_sums
 from regimes.market.validation.risk_record import RiskRecord, risk_record
 
@@ -20,6 +20,7 @@ _SHORTEST_EPISODE = 5
 _BLOCK = 3 * FORECAST_BARS
 _FEWEST_BLOCKS = 5
 _CALIBRATION_BINS = 5
+_FEWEST_CALLS = 30
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,27 @@ def revisions(walked: WalkForward, hindsight: Detection) -> Revisions:
     delays = [int(calls.argmax()) for calls in caught if calls.any()]
     late = float(np.median(delays)) if delays else None
     return Revisions(float((then != now).mean()), len(caught), len(caught) - len(delays), late)
+
+
+@dataclass(frozen=True)
+class HeldUp:
+    """Earlier calls about as firm as a given one, and the share of them that hindsight kept."""
+
+    calls: int
+    stated: float
+    kept: float
+
+
+def held_up(labelling: Labelling, hindsight: Detection, probability: float) -> HeldUp | None:
+    """None if there are too few. The latest bars do not count: hindsight has no lead on them."""
+    filtered = labelling.filtered_throughout[:, labelling.first :]
+    stated, rows = filtered.max(axis=0), hindsight.dates.get_indexer(labelling.dates)
+    alike = (firmness_of(stated) == firmness_of(np.array(probability))) & (rows >= 0)
+    alike[-FORECAST_BARS:] = False
+    if alike.sum() < _FEWEST_CALLS:
+        return None
+    kept = filtered.argmax(axis=0)[alike] == hindsight.labels[rows[alike]]
+    return HeldUp(int(alike.sum()), float(stated[alike].mean()), float(kept.mean()))
 
 
 def _ahead(trailing: Floats) -> Floats:
@@ -100,23 +122,21 @@ class OutlookRecord:
 
 def outlook_record(walked: WalkForward, first: int = 0) -> OutlookRecord:
     """Scored on the labelled rows from `first` on."""
-    calibration = pd.concat(
-        [_calibration(walked, first, bars) for bars in HORIZONS], ignore_index=True
-    )
+    calls = calls_of(walked)
+    tables = [_calibration(calls, walked.first + first, bars) for bars in HORIZONS]
+    calibration = pd.concat(tables, ignore_index=True)
     return OutlookRecord(calibration, risk_record(walked, first))
 
 
-def _calibration(walked: WalkForward, first: int, horizon: int) -> pd.DataFrame:
-    beliefs = walked.filtered
-    chances = walked.by_refit(lambda states, rows: chances_after(states, beliefs[:, rows], horizon))
-    forecast = chances[:, first:-horizon].ravel()
-    happened = (walked.labels[first + horizon :] == np.arange(len(beliefs))[:, None]).ravel()
+def _calibration(calls: Calls, first: int, horizon: int) -> pd.DataFrame:
+    forecast = calls.chances(horizon)[:, first:-horizon].ravel()
+    happened = calls.happened(horizon)[:, first:].ravel()
     bins = np.minimum(forecast * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
     table = pd.DataFrame(
         {
             "horizon": horizon,
             "forecast": mean_by_state(forecast, bins, _CALIBRATION_BINS),
-            "observed": mean_by_state(happened.astype(np.float64), bins, _CALIBRATION_BINS),
+            "observed": mean_by_state(happened, bins, _CALIBRATION_BINS),
             "count": np.bincount(bins, minlength=_CALIBRATION_BINS),
         }
     )

@@ -6,18 +6,20 @@ import streamlit as st
 
 from regimes.charts.backtest import calibration_chart, equity_chart
 from regimes.errors import ChoiceNeeded, InputError
+from regimes.market.fit.ladder import regime_names
 from regimes.market.fit.walk_forward import Schedule
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import LONGEST_DELAY, WEIGHT_RANGE, Trading
-from regimes.ui import controls
+from regimes.ui import address, controls
 from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.risk import show_risk_record
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_csv, draw, show_table
 from regimes.words import backtest as words
-from regimes.words.regimes import rank_names
+from regimes.words.outlook import calibration_sentence
 
+_FIXED_HELP = "Otherwise the weight follows the regimes' probabilities, in a few steps a year."
 _DELAY_HELP = "With 1, a signal at one close trades at the next close."
 _CONFIRM_HELP = "Act on a new regime only once its probability reaches this. It damps whipsaw."
 
@@ -33,13 +35,7 @@ def choose_backtest(market: Market) -> Backtest:
 
 def _trading(n_states: int) -> Trading:
     with st.popover("Weights", icon=":material/balance:"):
-        st.caption("The share of capital invested in each regime.")
-        weights = tuple(
-            controls.number(rank, f"w{k}of{n_states}", weight, WEIGHT_RANGE, step=0.25)
-            for k, (rank, weight) in enumerate(
-                zip(rank_names(n_states), Trading().weights_for(n_states), strict=True)
-            )
-        )
+        weights = _weights(n_states)
     with st.popover("Costs and timing", icon=":material/payments:"):
         cost = controls.number(
             "Cost a side, in basis points", "cost", Trading.cost_bp, (0.0, 1000.0), step=5.0
@@ -53,6 +49,18 @@ def _trading(n_states: int) -> Trading:
         )
         score_from = controls.optional_date("Score from", "score_from")
     return Trading(weights, cost, delay, cash / 100, confirm / 100, score_from)
+
+
+def _weights(n_states: int) -> tuple[float, ...] | None:
+    keys = [f"w{k}of{n_states}" for k in range(n_states)]
+    linked = any(key in address.current() for key in keys)
+    if not controls.toggle("Hold a set weight in each regime", "fixed", linked, help=_FIXED_HELP):
+        return None
+    defaults = [1.0] * (n_states - 1) + [0.0]
+    return tuple(
+        controls.number(name, key, weight, WEIGHT_RANGE, step=0.25)
+        for name, key, weight in zip(regime_names(n_states), keys, defaults, strict=True)
+    )
 
 
 def _schedule() -> Schedule:
@@ -82,8 +90,8 @@ def show_performance(result: Backtest) -> None:
         ) from open_question
     st.markdown(f"**{verdict}**")
     show_table(words.strategy_rows(result))
-    draw(equity_chart(result), "Growth and drawdown of the regimes and of three simple rules")
-    st.caption(f"{words.terms(result)} Every call comes from a model fitted to earlier bars only.")
+    draw(equity_chart(result), "Growth and drawdown of the regimes and of four simple rules")
+    st.caption(words.terms(result))
     download_csv("Download signals", lambda: result.table, "signals.csv")
 
 
@@ -102,8 +110,6 @@ def _outlook_record(result: Backtest) -> None:
     picture, tables = st.columns(2, gap="large")
     with picture:
         draw(calibration_chart(result), "Forecast chances of regimes against their frequencies")
-        st.caption(
-            "Good: points on the dashed line, so that a 70% chance comes true 70% of the time."
-        )
+        st.caption(calibration_sentence(result.record.calibration))
     with tables:
         show_risk_record(result)

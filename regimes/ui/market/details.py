@@ -4,7 +4,6 @@ from typing import Any
 
 import streamlit as st
 
-from regimes.charts.model import transition_chart
 from regimes.market.fit.description import episodes
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import WalkForward
@@ -13,13 +12,12 @@ from regimes.market.risk.outlook import outlook
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import Trading
 from regimes.market.validation.reality import reality_check
-from regimes.market.validation.track_record import what_followed
 from regimes.report.briefs import symbol_brief
 from regimes.ui.market.risk import show_risk
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
-from regimes.ui.widgets import download_brief, download_csv, draw, show_table
-from regimes.words.outlook import chance_rows, flip_sentence
+from regimes.ui.widgets import download_brief, download_csv, show_table
+from regimes.words.outlook import chance_rows, flip_sentence, skill_sentence
 from regimes.words.regimes import followed_rows, regime_rows
 
 _MOST_EPISODES = 5000
@@ -50,17 +48,11 @@ def show_details(market: Market, labelling: Labelling) -> None:
 
 
 def _regimes(market: Market) -> None:
-    detection = market.detection()
-    table, picture = st.columns([3, 2], gap="large")
-    with table:
-        show_table(regime_rows(detection))
-        st.caption(
-            "What each regime was like while it lasted, in hindsight. These returns help to "
-            "define the regimes and are no forecast: see “What followed”."
-        )
-    with picture:
-        draw(transition_chart(detection.states), "The chance of moving between regimes")
-        st.caption("The chance of each move from one bar to the next.")
+    show_table(regime_rows(market.detection()))
+    st.caption(
+        "What each regime was like while it lasted, in hindsight. These returns are no forecast: "
+        "see “What followed”."
+    )
 
 
 def _outlook(labelling: Labelling) -> None:
@@ -68,18 +60,18 @@ def _outlook(labelling: Labelling) -> None:
     chances, risks = st.columns(2, gap="large")
     with chances:
         show_table(chance_rows(view, labelling))
-        st.markdown(flip_sentence(view))
+        st.markdown(f"{skill_sentence(view, labelling)} {flip_sentence(view)}")
     with risks:
         show_risk(labelling)
 
 
 def _followed(market: Market) -> None:
     walked = market.walked()
-    show_table(followed_rows(market.cached("followed", lambda: what_followed(walked))))
+    show_table(followed_rows(market.followed()))
     st.caption(
         f"The mean over the {walked.study.spacing.count(FORECAST_BARS)} after each call, as it was "
         "made at the time. In brackets, 95% intervals that allow for overlap. Volatility is "
-        "annualised. Regimes are matched by volatility rank, under their latest names."
+        "annualised."
     )
 
 

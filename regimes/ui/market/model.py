@@ -8,6 +8,7 @@ from regimes.charts import model as charts
 from regimes.market.validation.diagnostics import full_search, residuals, shapes
 from regimes.market.validation.selection import rank_models
 from regimes.market.validation.stability import RESAMPLES, stability
+from regimes.market.validation.textbook import side_by_side
 from regimes.ui import address
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
@@ -50,6 +51,7 @@ def show_inner_workings(market: Market) -> None:
         "inside",
         {
             "Choose a model": lambda: _comparison(market),
+            "Textbook fit": lambda: _textbook(market),
             "Features": lambda: _features(market),
             "Fit": lambda: _search(market),
             "Residuals": lambda: _residuals(market),
@@ -65,17 +67,17 @@ def _comparison(market: Market) -> None:
         "Comparing models on held-out data",
         lambda progress: rank_models(market.prices, neutral, progress=progress),
     )
-    chosen = found.recommended
-    in_use = replace(market.settings, **chosen) == market.settings
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(words.recommendation(found), width="stretch")
-        st.button(
-            "In use" if in_use else "Use this model",
-            type="primary",
-            disabled=in_use,
-            on_click=address.change,
-            args=(chosen,),
-        )
+        if chosen := found.recommended:
+            in_use = replace(market.settings, **chosen) == market.settings
+            st.button(
+                "In use" if in_use else "Use this model",
+                type="primary",
+                disabled=in_use,
+                on_click=address.change,
+                args=(chosen,),
+            )
     columns = {name: st.column_config.Column(help=hint) for name, hint in _COLUMN_HELP.items()}
     columns |= {
         name: st.column_config.NumberColumn(help=_COLUMN_HELP[name], format="%.3f")
@@ -86,10 +88,29 @@ def _comparison(market: Market) -> None:
     rows = words.comparison_rows(found, used)
     st.dataframe(rows, column_config=columns, hide_index=True, placeholder="–")
     st.caption(
-        f"Fitted before {found.held_out[0]:%Y-%m-%d} and scored from then on. Good: a score well "
-        "above zero, long episodes and no tiny regime. AIC and BIC do not decide."
+        f"Fitted before {found.held_out[0]:%Y-%m-%d} and scored from then on, by how well each "
+        "predicts the next bar's return. That favours quick regimes, so weigh it against the "
+        "length of their episodes. AIC and BIC do not decide."
     )
     download_csv("Download table", lambda: found.table, "models.csv")
+
+
+def _textbook(market: Market) -> None:
+    if not market.settings.family.takes_prior:
+        st.markdown("This model has only one way of fitting. Choose a hidden Markov model.")
+        return
+    detection = market.detection()
+    both = market.cached("textbook", lambda: side_by_side(detection))
+    st.markdown(
+        "The textbook counts each row as fresh evidence, though neighbouring windows share most of "
+        "their bars. It wins on likelihood by tracking that overlap. The default allows for it."
+    )
+    draw(charts.textbook_chart(both), "The default fit's regimes above the textbook's")
+    show_table(words.textbook_rows(both))
+    st.caption(
+        "Both are fitted to the whole history, and their calls use no later bar. Later risk is the "
+        "next 20 bars' log variance. To switch, open Fine-tune in the sidebar."
+    )
 
 
 def _features(market: Market) -> None:
@@ -123,10 +144,11 @@ def _search(market: Market) -> None:
         draw(charts.progress_chart(detection), "The best start's objective after each step")
         st.caption("Good: a curve that moves one way and then levels off.")
     with starts:
-        draw(charts.starts_chart(full, detection), "Where each start ended")
-        st.caption(
-            "Good: several starts level with the best. A lone best may not be the last word."
-        )
+        if len(full.objectives) > 1:
+            draw(charts.starts_chart(full, detection), "Where each start ended")
+            st.caption("A best that no other start reaches may not be the last word.")
+        draw(charts.transition_chart(detection.states), "The chance of moving between regimes")
+        st.caption("The chance of each move from one bar to the next.")
 
 
 def _residuals(market: Market) -> None:

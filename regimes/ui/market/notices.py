@@ -7,7 +7,7 @@ from regimes.data.history.jumps import Jump, Verdict
 from regimes.data.history.prices import Prices
 from regimes.data.history.split_ratios import split_name
 from regimes.errors import InputError
-from regimes.market.fit.labelling import Labelling
+from regimes.market.fit.labelling import NOISE, Labelling
 from regimes.ui.widgets import note
 
 _MEANINGS = {ADJUST: "A split: adjust for it", KEEP: "A real move", ERROR: "An error: leave it out"}
@@ -42,7 +42,7 @@ def show_notices(prices: Prices, digest: str) -> None:
 def show_fit_notices(labelling: Labelling) -> None:
     """The notices that the fit adds to those about the data."""
     for notice in labelling.notices:
-        if notice not in labelling.study.prices.notices:
+        if notice not in (NOISE, *labelling.study.prices.notices):  # the reading says that one
             note(notice.message, _WARNING)
 
 

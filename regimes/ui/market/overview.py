@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from regimes.charts.history import history_chart, price_chart
-from regimes.charts.style import state_colours
+from regimes.charts.history import history_chart, price_chart, spans_widely
+from regimes.charts.style import GREY, state_colours
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import WalkForward
-from regimes.market.validation.track_record import revisions
+from regimes.market.validation.track_record import held_up, revisions
 from regimes.ui import controls
 from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.source import Market
@@ -20,9 +20,6 @@ from regimes.words import regimes as words
 
 _RANGES = {"1D": 1, "1W": 7, "1M": 31, "6M": 183, "1Y": 365, "5Y": 1826, "All": None}
 _INTRADAY_RANGES = ("1D", "1W")
-_VITERBI_HELP = (
-    "Colour by the single most likely sequence of regimes, instead of each bar's most probable one."
-)
 
 
 @dataclass(frozen=True)
@@ -37,8 +34,8 @@ class Layout:
 def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
     """Hindsight, or the calls as they were known then."""
     detection = _fit_behind_preview(market)
-    reading, trust = st.columns([3, 2], border=True)
-    trust.caption("Reality check")
+    reading, trust = st.columns(2, border=True)
+    trust.caption("What it has meant, and how far to trust it")
     layout = Layout(
         reading,
         trust.empty(),
@@ -68,27 +65,25 @@ def _fit_behind_preview(market: Market) -> Detection:
 def show_reading(layout: Layout, labelling: Labelling) -> None:
     """The regime of the last bar, and why."""
     now = labelling.current
-    colour = state_colours(len(labelling.states.names))[now.state]
+    colour = GREY if now.noise else state_colours(len(labelling.states.names))[now.state]
     with layout.reading.container(gap="xxsmall"):
         st.caption(words.reading_title(labelling))
         dot = f':color[●]{{foreground="{colour}"}}'
-        st.header(f"{dot} {now.name} &nbsp;:small[{words.confidence(labelling)}]", anchor=False)
+        st.header(
+            f"{dot} {words.headline(now)} &nbsp;:small[{words.confidence(labelling)}]", anchor=False
+        )
         st.markdown(words.explanation(labelling))
 
 
 def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
     """The chart with its switches, and a line on what its colours knew."""
     intraday = labelling.study.spacing.intraday
-    path = None
     with layout.toolbar:
         spans = [name for name in _RANGES if intraday or name not in _INTRADAY_RANGES]
         span = controls.segments("Range", "range", spans, "All", label_visibility="collapsed")
-        log_scale = controls.toggle("Log scale", "log")
-        if isinstance(labelling, Detection) and controls.toggle(
-            "Viterbi path", "viterbi", help=_VITERBI_HELP
-        ):
-            path = labelling.best_path
-    chart = history_chart(labelling, path, _RANGES[span], log_scale)
+        wide = spans_widely(labelling.study.prices.traded.adjusted_price)
+        log_scale = controls.toggle("Log scale", "log", wide)
+    chart = history_chart(labelling, _RANGES[span], log_scale)
     draw(chart, "The price coloured by regime, with volume and regime probabilities beneath")
     if isinstance(labelling, WalkForward):
         record = words.revision_sentence(revisions(labelling, market.detection()), labelling)
@@ -98,9 +93,19 @@ def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
     show_fit_notices(labelling)
 
 
-def show_verdict(layout: Layout, market: Market) -> None:
-    """The reality check's sentence, beside the reading."""
+def show_verdict(layout: Layout, market: Market, labelling: Labelling) -> None:
+    """The calls' record and the reality check, beside the reading."""
     with layout.verdict.container(gap="xsmall"), explained():
+        calls = market.calls_on_record(labelling)
+        if not labelling.current.noise:
+            sentences = [
+                words.held_up_sentence(
+                    held_up(calls, market.detection(), labelling.current.probability), calls
+                )
+            ]
+            if isinstance(calls, WalkForward):
+                sentences.insert(0, f"**{words.meaning_sentence(market.followed(), labelling)}**")
+            st.markdown(" ".join(sentences))
         checked = market.checked()
         icon = ":green[:material/check_circle:]" if checked.passed else ":red[:material/cancel:]"
         st.markdown(f"{icon} {checked.verdict}")

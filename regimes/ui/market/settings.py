@@ -11,7 +11,7 @@ from regimes.ui import controls
 _FEATURES_HELP = """What the model sees of each bar.
 - **Returns and volume**: returns and volume growth over two windows
 - **Returns only**: the same without volume
-- **Risk**: how far the price is below its 250-bar high; slow, and made for staying out of falls
+- **Risk**: how far the price is below its 250-bar high
 - **One-bar returns**: each bar's own return"""
 _MODEL_HELP = "\n".join(f"- **{family.label}**: {family.summary}" for family in FAMILIES.values())
 
@@ -39,9 +39,10 @@ def _fine_tuning(features: str, model: str) -> dict[str, Any]:
     chosen: dict[str, Any] = {}
     windowed = features in ("classic", "price")
     options = FAMILIES[model].options
-    if not windowed and not options:
-        return chosen
     with st.expander("Fine-tune"):
+        if FAMILIES[model].takes_prior:
+            hint = "Counts overlapping windows as fresh evidence, which gives brief regimes."
+            chosen["plain"] = controls.toggle("Textbook fit", "plain", help=hint)
         if windowed:
             chosen["windows"] = tuple(
                 controls.number(f"{name.title()} window, in bars", name, bars, (1, LONGEST_WINDOW))

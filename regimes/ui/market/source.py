@@ -1,20 +1,25 @@
 """The market under study: where its prices come from, and its fits, each computed once."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from time import time
 from typing import Any, Literal, get_args
 
+import pandas as pd
 import streamlit as st
 
 from regimes.data.history.prices import Prices
 from regimes.data.samples import SAMPLES, sample_prices
 from regimes.data.yahoo import NoNetwork, RateLimited, YahooFailure, fetch_prices
+from regimes.errors import InputError
 from regimes.market.fit.detection import Detection, fit_in_hindsight
+from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import Schedule, WalkForward, walk
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import RealityCheck, reality_check
+from regimes.market.validation.track_record import what_followed
 from regimes.threads import Progress
 from regimes.ui import address, controls
 from regimes.ui.market.notices import jump_answers, show_notices
@@ -73,6 +78,18 @@ class Market:
         schedule = schedule or Schedule()
         work = partial(walk, self.prices, self.settings, schedule)
         return self.slowly("Refitting on past rows only", work, schedule)
+
+    def followed(self) -> pd.DataFrame:
+        """What followed each call, as it was made at the time."""
+        walked = self.walked()
+        return self.cached("followed", lambda: what_followed(walked))
+
+    def calls_on_record(self, shown: Labelling) -> Labelling:
+        """The calls as known then, unless making them would take a search at every refit."""
+        if self.settings.on_ladder:
+            with suppress(InputError):  # too short to walk forward
+                return self.walked()
+        return shown
 
     def checked(self) -> RealityCheck:
         """The reality check."""

@@ -6,8 +6,6 @@ import regimes
 from markets import as_csv, as_prices, kinds, simulate, with_split
 from regimes.data.files.sources import Upload
 from regimes.market.fit.description import episodes, regime_table
-from regimes.market.fit.regime_model import name_states
-from regimes.market.fit.return_laws import ReturnLaws
 from regimes.market.settings import FEATURE_SETS, MODELS
 
 
@@ -73,11 +71,6 @@ def test_states_are_ordered_named_and_summed_up(sp500, model, features):
 def test_known_regimes_are_recovered():
     frame = simulate(3000)
     assert agreement(states_of(frame, states=2, features="daily"), frame["state"]) > 0.95
-
-
-def test_names_follow_direction_and_not_rank():
-    laws = ReturnLaws(np.array([-1e-3, -1e-3, 2e-3]), np.array([0.005, 0.006, 0.03]), np.full(3, 9))
-    assert name_states(laws, 0.012, 252) == ("Calm fall I", "Calm fall II", "Turbulent rise")
 
 
 def test_units_change_nothing(sp500, labels):

@@ -10,16 +10,11 @@ from regimes.market.risk.outlook import outlook
 from regimes.market.settings import Settings
 
 
-def test_chances_and_tails_match_a_simulation():
+def test_tails_match_a_simulation():
     detection = regimes.detect(as_prices(simulate()))
-    view, states, random = outlook(detection), detection.states, np.random.default_rng(0)
-    ahead = detection.today
-    for bars in range(1, 21):
-        ahead = ahead @ states.model.transitions
-        if bars in view.chances:
-            np.testing.assert_allclose(view.chances[bars], ahead)
-
-    laws, drawn = states.returns, random.choice(3, 400_000, p=view.chances[1])
+    states, random = detection.states, np.random.default_rng(0)
+    ahead = detection.today @ states.model.transitions
+    laws, drawn = states.returns, random.choice(3, 400_000, p=ahead)
     dof = laws.dof[drawn]
     returns = laws.mean[drawn] + laws.deviation[drawn] * random.standard_t(dof) * np.sqrt(
         1 - 2 / dof
@@ -45,9 +40,7 @@ def test_the_flipping_close_is_where_the_call_changes(features, model):
             {"price": close, "volume": frame["volume"][-20:].median()}, [pd.Timestamp("2017-07-03")]
         )
         study = hindsight_study(as_prices(pd.concat([frame, bar])), Settings(3, features, model))
-        return detection.states.names[
-            detection.states.filtered(study.features.columns)[:, -1].argmax()
-        ]
+        return detection.states.names[detection.states.filtered(study.rows)[:, -1].argmax()]
 
     flips = outlook(detection).flips
     assert flips

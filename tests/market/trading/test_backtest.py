@@ -113,9 +113,9 @@ def test_no_length_near_the_first_window_is_refused():
 
 def test_warm_refits_match_a_search_from_scratch():
     prices = regimes.sample_prices().between(end="2010-12-31")
-    walked = regimes.backtest(prices).walked
+    walked = regimes.backtest(prices, plain=True).walked
     trained_until = walked.study.dates[walked.first + walked.edges[-2] - 1]
-    fresh = regimes.detect(prices, end=trained_until)
+    fresh = regimes.detect(prices, end=trained_until, plain=True)
     assert walked.states.fit.trace[-1] > fresh.states.fit.trace[-1] - 1
 
 

@@ -30,9 +30,9 @@ def test_random_walks_do_not():
 def test_real_and_shuffled_histories_are_fitted_alike(monkeypatch):
     calls, train = [], reality.train
 
-    def spy(columns, returns, *rest, **options):
-        calls.append((columns, rest, options))
-        return train(columns, returns, *rest, **options)
+    def spy(rows, *rest, **options):
+        calls.append((rows.columns, rest, options))
+        return train(rows, *rest, **options)
 
     monkeypatch.setattr(reality, "train", spy)
     regimes.check(as_prices(simulate(500)), shuffles=19)
@@ -56,7 +56,8 @@ def test_the_true_number_of_states_is_recommended(volatilities):
 def test_overlapping_windows_earn_no_score_on_a_random_walk():
     found = regimes.compare_models(as_prices(simulate(3000, [0.01])), state_counts=(2, 3))
     assert len(found.table) == 24
-    assert not found.beats_no_regimes
+    assert found.recommended is None
+    assert not found.table["recommended"].any()
     assert found.table["score"].max() < 0.01
 
 
@@ -66,9 +67,9 @@ def test_too_short_a_history_cannot_be_compared():
 
 
 def test_a_true_model_looks_right_from_inside():
-    detection = regimes.detect(as_prices(simulate(6000)), 2, "daily")
+    detection = regimes.detect(as_prices(simulate(6000)), 2, "daily", plain=True)
     np.testing.assert_allclose(
-        shapes(detection).covariances, detection.states.model.covariances, rtol=0.01
+        shapes(detection).covariances, detection.states.model.emissions.covariances, rtol=0.01
     )
     found = residuals(detection)
     expected, observed = found.quantiles
