@@ -42,7 +42,9 @@ def show_reality_check(market: Market) -> None:
             st.caption(f"{model_line(used)}. {words.scope(checked)}")
         with picture:
             draw(charts.reality_chart(checked), "The real history against shuffled ones")
-            st.caption("Good: the real history far to the right of every shuffle.")
+            st.caption(
+                "The further right of the shuffles the real history lies, the more its regimes say."
+            )
 
 
 def show_inner_workings(market: Market) -> None:
@@ -126,7 +128,8 @@ def _features(market: Market) -> None:
         chart = charts.feature_chart(found, detection, labels.index(across), labels.index(up))
         draw(chart, "The features of each bar, coloured by regime")
         st.caption(
-            "Good: regimes that differ in place or spread. An ellipse should hold 95% of its dots."
+            "Each ellipse is drawn to hold 95% of a regime's dots. The less they overlap, the "
+            "better these features tell the regimes apart."
         )
     with tables:
         show_table(words.mean_rows(found, detection))
@@ -142,7 +145,7 @@ def _search(market: Market) -> None:
     steps, starts = st.columns(2, gap="large")
     with steps:
         draw(charts.progress_chart(detection), "The best start's objective after each step")
-        st.caption("Good: a curve that moves one way and then levels off.")
+        st.caption("If the curve has not levelled off, the fit stopped early.")
     with starts:
         if len(full.objectives) > 1:
             draw(charts.starts_chart(full, detection), "Where each start ended")
@@ -158,16 +161,15 @@ def _residuals(market: Market) -> None:
     quantiles, correlations = st.columns(2, gap="large")
     with quantiles:
         draw(charts.quantile_chart(found), "Residual quantiles against normal ones")
-        st.caption(
-            "Good: dots on the dashed line. Bent ends mean that extreme moves are misjudged."
-        )
+        st.caption("If the ends bend away from the dashed line, extreme moves are misjudged.")
     with correlations:
         draw(charts.autocorrelation_chart(found), "Autocorrelation of the residuals")
-        st.caption(
-            "Good: bars within the dashed lines. Tall red ones are clustering that is missed."
-        )
+        st.caption("Any red bar beyond the dashed lines is clustering that the regimes miss.")
     draw(charts.episode_chart(detection), "Observed and implied episode lengths")
-    st.caption("Good: the observed episodes (dots) follow what the model implies (lines).")
+    st.caption(
+        "Dots are the observed episodes, and lines what the model implies. Where they part, "
+        "it misjudges how long a regime lasts."
+    )
 
 
 def _stability(market: Market) -> None:
@@ -178,11 +180,13 @@ def _stability(market: Market) -> None:
     st.markdown(words.agreement_sentence(found))
     show_table(words.stability_rows(found, detection))
     st.caption(
-        f"95% intervals from {RESAMPLES} resamples. Good: volatility intervals that do not overlap."
+        f"95% intervals from {RESAMPLES} resamples. "
+        "Regimes whose volatility intervals overlap may not differ in risk."
     )
     draw(
         charts.disagreement_chart(found, market.settings.states), "Where models disagree over time"
     )
     st.caption(
-        "Good: the three strips match, and few resamples differ except near a change of regime."
+        "Wherever the strips differ, or many resamples do, the label depends on the model or "
+        "on chance."
     )
