@@ -23,7 +23,7 @@ _ADJUSTED = Evidence(adjusted=True)
 
 
 def sample_prices(name: str = "sp500") -> Prices:
-    """Daily prices. `name` is a key of SAMPLES; only the two indices have volume."""
+    """Daily prices. `name` is a key of SAMPLES; only the two indices have volume and ranges."""
     if name not in SAMPLES:
         raise InputError(f"There is no sample named {name!r}. Choose one of: {', '.join(SAMPLES)}.")
     if name in STOCKS:
@@ -33,7 +33,9 @@ def sample_prices(name: str = "sp500") -> Prices:
     table = _table(name)
     origin = Origin(SAMPLES[name], "Adj Close", "Volume", "Date")
     price, volume = table[["Adj Close", "Volume"]].to_numpy(float).T
-    return assemble(table.index, price, volume, origin, _ADJUSTED)
+    opening, high, low = table[["Open", "High", "Low"]].to_numpy(float).T
+    bars = Evidence(opening, high, low, adjusted=True)
+    return assemble(table.index, price, volume, origin, bars)
 
 
 @cache
