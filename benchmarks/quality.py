@@ -1,15 +1,11 @@
-"""How good the answers are: trading, volatility forecasts, false alarms and state counts."""
+"""How good the answers are: trading, false alarms and state counts."""
 
 import numpy as np
-import pandas as pd
-from arch import arch_model
 
 import regimes
 from inputs import as_prices, histories, simulate
 from measure import main
 from regimes.data.samples import STOCKS
-from regimes.market.trading.backtest import Backtest
-from regimes.market.validation.risk_record import qlike
 
 SCORED_FROM = {
     "sp500": "1990-01-01",
@@ -58,29 +54,6 @@ def trading() -> None:
     table("Sharpe / drawdown % / switches a year", COLUMNS, cells)
 
 
-def garch_loss(result: Backtest) -> float:
-    """GARCH(1,1), refitted each year on the rows before it."""
-    returns = 100 * pd.Series(result.walked.study.returns).fillna(0)
-    first, forecasts = len(returns) - len(result.dates), []
-    for start in range(first, len(returns), 252):
-        fit = arch_model(returns[: start + 252], mean="Zero").fit(last_obs=start, disp="off")
-        forecasts.append(fit.forecast(horizon=20, start=start).variance.mean(axis=1))
-    realised = (returns**2).rolling(20).mean().shift(-20)[first:]
-    return qlike(realised.to_numpy(), pd.concat(forecasts).to_numpy())
-
-
-def volatility() -> None:
-    markets, losses = histories(), {}
-    for name, date in SCORED_FROM.items():
-        result = regimes.backtest(markets[name], score_from=date)
-        losses[name] = [*result.record.risk.volatility_losses.values(), garch_loss(result)]
-    losses["Mean"] = np.mean(list(losses.values()), axis=0)
-    columns = ("With regimes", "Without regimes", "Decay 0.94", "GARCH(1,1)")
-    table(
-        "QLIKE, 20 bars", columns, {name: [f"{v:.3f}" for v in row] for name, row in losses.items()}
-    )
-
-
 def false_alarms() -> None:
     passed = sum(
         regimes.check(as_prices(simulate(2500, [0.01], seed=seed))).passed for seed in range(100)
@@ -98,4 +71,4 @@ def state_counts() -> None:
 
 
 if __name__ == "__main__":
-    main(trading, volatility, false_alarms, state_counts)
+    main(trading, false_alarms, state_counts)

@@ -7,6 +7,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-for name in ("engine", "reading", "pipeline", "quality", "classifiers", "text", "dashboard"):
+for name in (
+    "engine",
+    "reading",
+    "pipeline",
+    "quality",
+    "risk",
+    "classifiers",
+    "text",
+    "dashboard",
+):
     print(f"\n## {name}", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
 from regimes.api.records import Record, of_prices, of_table
-from regimes.api.results import Presented, Text, paragraphs
+from regimes.api.results import Presented, Text, as_plotly, paragraphs
+from regimes.api.risk import WithRisk, of_risk_record
 from regimes.charts.backtest import equity_chart
+from regimes.charts.risk import breach_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
 from regimes.data.history.prices import Day
 from regimes.market.fit.description import episodes
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.walk_forward import Schedule, walk
-from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import Outlook, outlook
+from regimes.market.risk.series import RiskSeries
 from regimes.market.settings import Settings
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import Trading
@@ -29,11 +32,15 @@ from regimes.market.validation.track_record import (
     what_followed,
 )
 from regimes.threads import Progress
+from regimes.words import risk_record as judged
 from regimes.words.backtest import strategy_rows, terms
 from regimes.words.data import introduction
 
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
-class BacktestResult(Presented, Backtest):
+
+class BacktestResult(Presented, WithRisk, Backtest):
     """`table` has a row per scored bar, and `strategies` each rule's figures."""
 
     @cached_property
@@ -67,7 +74,17 @@ class BacktestResult(Presented, Backtest):
 
     def summary(self) -> Text:
         opening = introduction(self.walked.study.prices)
-        return paragraphs(opening, terms(self), strategy_rows(self), self.verdict)
+        risk = (
+            f"{judged.verdict(self.risk_record)} {judged.traffic_light_sentence(self.risk_record)}"
+        )
+        return paragraphs(opening, terms(self), strategy_rows(self), self.verdict, risk)
+
+    def plot_breaches(self) -> "go.Figure":
+        """Each bar's loss against its 99% value at risk, as a Plotly figure."""
+        return as_plotly(breach_chart(self.risk_record))
+
+    def _risk_series(self) -> RiskSeries:
+        return self.risk_record.series
 
     def _chart(self) -> Figure:
         return equity_chart(self)
@@ -88,14 +105,14 @@ class BacktestResult(Presented, Backtest):
             "sharpe_gaps": {name: asdict(gap) for name, gap in self.sharpe_gaps.items()},
             "verdict": self.verdict,
             "current": asdict(self.walked.current),
-            "outlook": asdict(self.outlook) | asdict(risk_ahead(self.walked)),
+            "outlook": asdict(self.outlook),
+            **self._of_risk(),
             "by_year": of_table(self.by_year.reset_index()),
             "what_followed": of_table(self.what_followed),
             "held_up": self.held_up and asdict(self.held_up),
             "revisions": asdict(self.revisions),
             "record": {
-                "volatility_losses": record.risk.volatility_losses,
-                "breaches": of_table(record.breaches),
+                **of_risk_record(self.risk_record),
                 "calibration": of_table(record.calibration),
             },
         }

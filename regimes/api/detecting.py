@@ -8,23 +8,25 @@ import pandas as pd
 from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
 from regimes.api.records import Record, of_prices, of_table
 from regimes.api.results import Presented, Text, paragraphs
+from regimes.api.risk import WithRisk
 from regimes.charts.history import history_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
 from regimes.data.history.prices import Day
 from regimes.market.fit.description import drivers, episodes, regime_table
 from regimes.market.fit.detection import Detection, fit_in_hindsight
-from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import Outlook, outlook
+from regimes.market.risk.series import RiskSeries, risk_series
 from regimes.market.settings import Settings
 from regimes.market.validation.diagnostics import Residuals, Shapes, residuals, shapes
 from regimes.market.validation.stability import Stability, stability
 from regimes.market.validation.track_record import HeldUp, held_up
 from regimes.words import regimes as words
 from regimes.words.data import introduction
+from regimes.words.risk import DEFINITIONS, basis, risk_rows
 
 
-class FitResult(Presented, Detection):
+class FitResult(Presented, WithRisk, Detection):
     """`table` has a row per bar, and `current` is the latest reading."""
 
     @property
@@ -71,7 +73,12 @@ class FitResult(Presented, Detection):
             words.held_up_sentence(self.held_up, self),
             words.regime_rows(self),
             "The table uses hindsight. For what was known at the time, run a backtest.",
+            risk_rows(self._ahead),
+            f"{DEFINITIONS} {basis(self._ahead)}",
         )
+
+    def _risk_series(self) -> RiskSeries:
+        return risk_series(self.study)
 
     def _chart(self) -> Figure:
         return history_chart(self)
@@ -98,8 +105,8 @@ class FitResult(Presented, Detection):
                 {"feature": one.feature.name, "value": one.value, "support": one.support}
                 for one in drivers(self)
             ],
-            "volatility_forecast": risk_ahead(self).volatility,
-            "outlook": asdict(self.outlook) | asdict(risk_ahead(self)),
+            **self._of_risk(),
+            "outlook": asdict(self.outlook),
             "episodes": of_table(self.episodes),
         }
 

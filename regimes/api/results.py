@@ -28,6 +28,13 @@ def paragraphs(*blocks: str | pd.DataFrame) -> Text:
     return Text("\n\n".join(texts))
 
 
+def as_plotly(chart: Figure) -> "go.Figure":
+    """For use outside the dashboard."""
+    import plotly.graph_objects as go  # slow to import
+
+    return go.Figure(chart).update_layout(template="plotly_white")
+
+
 class Presented(ABC):
     """Joined to one of the market's dataclasses, which know nothing of words or charts."""
 
@@ -42,9 +49,7 @@ class Presented(ABC):
 
     def plot(self) -> "go.Figure":
         """The page's main chart, as a Plotly figure."""
-        import plotly.graph_objects as go  # slow to import
-
-        return go.Figure(self._chart()).update_layout(template="plotly_white")
+        return as_plotly(self._chart())
 
     def to_dict(self) -> Record:
         """What `--json` prints. A missing number is None."""

@@ -45,6 +45,7 @@ class ScanResult(Presented, Watchlist):
                 "previous_regime": one.previous(self.lookback),
                 "change_chance": one.change_chance,
                 "volatility_forecast": one.volatility,
+                **one.losses,
                 "digest": one.digest,
                 "notices": of_notices(one.notices),
             }

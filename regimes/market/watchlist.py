@@ -17,8 +17,8 @@ from regimes.errors import InputError, Notice
 from regimes.executors import stream
 from regimes.market.fit.detection import fit_in_hindsight
 from regimes.market.fit.labelling import Reading, runs_of
-from regimes.market.risk.ahead import expected_volatility
 from regimes.market.risk.chances import calls_of
+from regimes.market.risk.series import risk_series
 from regimes.market.settings import Settings
 from regimes.options import require_between
 from regimes.threads import Progress, one_core
@@ -44,6 +44,7 @@ class Scanned:
     names: tuple[str, ...]
     change_chance: float  # within CHANGE_BARS
     volatility: float
+    losses: dict[str, float]  # value at risk and shortfall for the next bar, by column name
     sparkline: Floats
     notices: tuple[Notice, ...]
     run_dates: NDArray[np.datetime64]  # the first date of each run, then the last date of all
@@ -119,6 +120,7 @@ class Watchlist:
                 "change_chance": one.change_chance,
                 "volatility_forecast": one.volatility,
                 "notices": " ".join(dict.fromkeys(notice.kind for notice in one.notices)),
+                **one.losses,
             }
             for one in self.ranked
         )
@@ -188,6 +190,7 @@ def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
     states, study = detection.states, detection.study
     labels = detection.filtered.argmax(axis=0)
     firsts = runs_of(labels)[0]
+    risk = risk_series(study)
     return Scanned(
         symbol=listing.symbol,
         position=listing.position,
@@ -197,7 +200,8 @@ def _scan_one(listing: Listing, prices: Prices, settings: Settings) -> Scanned:
         current=detection.current,
         names=states.names,
         change_chance=float(calls_of(detection).change_chances()[-1]),
-        volatility=expected_volatility(detection)[0],
+        volatility=risk.volatility(1).item(),
+        losses={name: values.item() for name, values in risk.next_bar_columns(1).items()},
         sparkline=study.price_on(study.dates[: -_SPARK_BARS - 1 : -_SPARK_STEP][::-1]),
         notices=tuple(
             Notice(n.kind, n.message, n.dates[-_MOST_NOTICE_DATES:]) for n in detection.notices

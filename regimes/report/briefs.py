@@ -7,22 +7,30 @@ from typing import Any
 
 from regimes import __version__
 from regimes.charts.history import history_chart
+from regimes.charts.risk import fan_chart
 from regimes.charts.watchlist import timeline_chart
 from regimes.market.fit.detection import Detection
-from regimes.market.risk.ahead import risk_ahead
+from regimes.market.risk.ahead import RiskAhead
 from regimes.market.risk.outlook import outlook
+from regimes.market.risk.series import risk_series
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import RealityCheck
+from regimes.market.validation.risk_record import LimitRecord
 from regimes.market.watchlist import LOOKBACK, Watchlist
 from regimes.report.document import bullets, chart, document, element, side_by_side, table
 from regimes.words import regimes as words
+from regimes.words import risk_record as judged
 from regimes.words.command import command_line
 from regimes.words.data import what_was_read
 from regimes.words.outlook import chance_rows, flip_sentence, skill_sentence
-from regimes.words.risk import risk_rows
+from regimes.words.risk import basis, holding_sentence, risk_rows
 from regimes.words.watchlist import headline, printed_symbol_rows, timeline_caption
 
 _TIMELINE_YEARS = 3
+_COLUMNS = (
+    "Age is in bars. Volatility is the annualised 20-bar forecast. The next bar has a 1 in 100 "
+    "chance of losing more than its value at risk (VaR)."
+)
 
 
 def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, Any]) -> bytes:
@@ -35,15 +43,16 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
         element("h2", words.reading_title(detection)),
         element("p", f"{words.headline(detection.current)}, {words.confidence(detection)}", "lead"),
         element("p", words.explanation(detection)),
-        chart(history_chart(detection, height=330)),
+        chart(history_chart(detection, height=230)),
         element("p", words.HINDSIGHT, "quiet"),
         element("h2", "The regimes, while they lasted"),
         table(words.regime_rows(detection)),
         element("h2", "Outlook"),
         side_by_side(
-            table(chance_rows(view, detection)), table(risk_rows(risk_ahead(detection), detection))
+            table(chance_rows(view, detection)),
+            element("p", f"{skill_sentence(view, detection)} {flip_sentence(view)}"),
         ),
-        element("p", f"{skill_sentence(view, detection)} {flip_sentence(view)}"),
+        *_risk(detection),
         element("h2", "Reality check"),
         element("p", f"{checked.verdict} {checked.beyond_volatility}"),
         element("h2", "Data notices"),
@@ -51,6 +60,18 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
         *_provenance("fit", source, study.settings, study.prices.digest),
     ]
     return document(f"Regimes: {title}", parts)
+
+
+def _risk(detection: Detection) -> list[str]:
+    ahead = RiskAhead(risk_series(detection.study))
+    record = LimitRecord(ahead.series, len(detection.dates))
+    fared = f"{judged.verdict(record)} {judged.traffic_light_sentence(record)}"
+    return [
+        element("h2", "Risk"),
+        side_by_side(chart(fan_chart(ahead, height=165), share=0.48), table(risk_rows(ahead))),
+        element("p", holding_sentence(ahead)),
+        element("p", f"{basis(ahead)} {fared}", "quiet"),
+    ]
 
 
 def watchlist_brief(
@@ -74,7 +95,7 @@ def watchlist_brief(
         element("h1", "Watchlist"),
         element("p", headline(watchlist), "lead"),
         table(printed_symbol_rows(watchlist).drop(columns="Notices")),
-        element("p", "Age is in bars. Volatility is the annualised 20-bar forecast.", "quiet"),
+        element("p", _COLUMNS, "quiet"),
         chart(timeline),
         element("p", timeline_caption(watchlist), "quiet"),
         element("h2", "Data notices"),

@@ -33,15 +33,16 @@ def side_by_side(left: str, right: str) -> str:
     return f'<div class="pair"><div>{left}</div><div>{right}</div></div>'
 
 
-def chart(figure: Figure) -> str:
-    """At most one in a document."""
+def chart(figure: Figure, share: float = 1.0) -> str:
+    """`share` is of the page's width."""
     grid = {"automargin": True, "gridcolor": "#E6EAF0", "zeroline": False}
     look = {"font": {"size": 11, "family": "system-ui, sans-serif"}, "xaxis": grid, "yaxis": grid}
-    layout = figure["layout"] | {"width": _WIDTH, "template": {"layout": look}}
+    layout = figure["layout"] | {"width": round(share * _WIDTH), "template": {"layout": look}}
     # Plotly's JSON escapes "<", so no text can close the script.
     spec = plotly.io.to_json({"data": figure["data"], "layout": layout})
-    draw = f'Plotly.newPlot("chart", Object.assign({spec}, {{config: {{displayModeBar: false}}}}))'
-    return f'<figure id="chart"></figure><script>{get_plotlyjs()}</script><script>{draw}</script>'
+    settings = f"Object.assign({spec}, {{config: {{displayModeBar: false}}}})"
+    draw = f"Plotly.newPlot(document.currentScript.previousElementSibling, {settings})"
+    return f"<figure></figure><script>{draw}</script>"
 
 
 def document(title: str, parts: Iterable[str]) -> bytes:
@@ -50,5 +51,6 @@ def document(title: str, parts: Iterable[str]) -> bytes:
     style = Path(__file__).with_name("brief.css").read_text(encoding="utf-8")
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        f"<title>{escape(title)}</title><style>{style}</style></head>\n<body>{body}</body></html>\n"
+        f"<title>{escape(title)}</title><style>{style}</style>"
+        f"<script>{get_plotlyjs()}</script></head>\n<body>{body}</body></html>\n"
     ).encode(errors="replace")

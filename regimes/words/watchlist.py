@@ -6,8 +6,10 @@ from regimes.market.risk.chances import CHANGE_BARS
 from regimes.market.watchlist import Watchlist
 from regimes.words.data import notice_label
 from regimes.words.figures import chance, level
+from regimes.words.risk import loss
 
 MOST_STRIPS = 100
+VALUE_AT_RISK = "VaR 99%"
 CHANGE_CHANCE = f"Change in {CHANGE_BARS} bars"
 
 
@@ -50,6 +52,7 @@ def symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
             "Previous": table["previous_regime"].fillna(""),
             CHANGE_CHANCE: table["change_chance"],
             "Volatility": table["volatility_forecast"],
+            VALUE_AT_RISK: table["var_99"],
             "Last bar": table["date"].str.replace("T", " "),
             "Notices": [", ".join(map(notice_label, kinds.split())) for kinds in table["notices"]],
         }
@@ -63,5 +66,6 @@ def printed_symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
         "Probability": chance,
         CHANGE_CHANCE: chance,
         "Volatility": level,
+        VALUE_AT_RISK: loss,
     }
     return rows.assign(**{name: rows[name].map(spell) for name, spell in spellings.items()})

@@ -62,7 +62,7 @@ def test_back_undoes_a_change_for_good_even_in_a_closed_popover(page):
     expect(page.get_by_text("25 bp")).to_be_visible()
     settle(page)
     page.get_by_role("tab", name="The outlook's record").click()
-    expect(page.get_by_text("breached about as often")).to_be_visible()
+    expect(page.get_by_text("Chance given to a regime")).to_be_visible()
     expect(page).to_have_url(re.compile("cost=25&states=2&record="))
     popover.click()
     expect(cost).to_have_value("25")

@@ -102,7 +102,7 @@ def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_pa
         path.write_bytes(brief)
         reader = new_page(offline=True)
         reader.goto(path.as_uri())
-        expect(reader.locator("#chart .main-svg").first).to_be_visible()
+        expect(reader.locator("figure .main-svg").first).to_be_visible()
         expect(reader.get_by_text(MARKUP).first).to_be_visible()
         assert reader.locator("img").count() == 0
         assert len(re.findall(rb"/Type /Page\b", reader.pdf(prefer_css_page_size=True))) == 1

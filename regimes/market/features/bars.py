@@ -61,6 +61,7 @@ class Bars:
     capped: Returns  # for fitting: no single move is large enough to take a state for itself
     cap: Floats
     lengths: Floats  # in usual bars
+    widths: Floats  # a real return over its evened one
     volume: Floats
     split: Flags
     open_jump: Flags  # counted as real, though it could be a split
@@ -78,17 +79,18 @@ def bars_of(traded: Traded, spacing: Spacing) -> Bars:
         lengths, spread = np.ones(len(dates)), _opening_spread(real.settled, dates, spacing)
         with_nights = np.sqrt(trailing_mean(spread**2, len(spread)))
         alike = real.map(lambda values: values / spread)
-        evened = alike.map(lambda values: values * with_nights)
+        evened, widths = alike.map(lambda values: values * with_nights), spread / with_nights
     else:
         lengths = bar_lengths(dates, spacing)
-        evened = alike = real.map(lambda values: values / np.sqrt(lengths))
+        widths = np.sqrt(lengths)
+        evened = alike = real.map(lambda values: values / widths)
     bounded = alike.settled.clip(-1, 1)
     ordinary = np.fmax(*(ordinary_size(bounded, rows) for rows in (_SHORT_MEMORY, _LONG_MEMORY)))
     cap = np.where(ordinary > 0, _CAP_IN_ORDINARY_MOVES * ordinary, 0.3)
     capped = alike.map(lambda values: values.clip(-cap, cap))
     split = moves.ratios != 1
     return Bars(
-        dates, real, evened, capped, cap, lengths, traded.volume, split, moves.open_at_close
+        dates, real, evened, capped, cap, lengths, widths, traded.volume, split, moves.open_at_close
     )
 
 

@@ -53,21 +53,6 @@ class ReturnLaws:
         """The chance of a return at or below each row's."""
         return np.asarray((weights * self._standard_cdf(self._scores(returns))).sum(axis=0))
 
-    def tail(self, weights: Floats, chance: float) -> tuple[float, float]:
-        """For one mixture, the return with that `chance` of a worse one, and their mean."""
-        from scipy.optimize import brentq
-
-        reach = float((np.abs(self.mean) + self.deviation / np.sqrt(chance)).max())  # Chebyshev
-        cut = brentq(
-            lambda value: self.chance_below(weights[:, None], np.array([value]))[0] - chance,
-            -reach,
-            reach,
-        )
-        scores = self._scores(np.array([cut]))
-        below, density = self._standard_cdf(scores)[:, 0], self._standard_density(scores)[:, 0]
-        spread = self._scale * density * (self.dof + scores[:, 0] ** 2) / (self.dof - 1)
-        return float(cut), float(weights @ (self.mean * below - spread) / chance)
-
 
 def fit_return_laws(returns: Floats, probabilities: Floats) -> ReturnLaws:
     """Each row counts for its most probable state, as on the chart."""

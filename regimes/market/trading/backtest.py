@@ -12,10 +12,12 @@ from regimes.data.history.answers import FOR_ALL
 from regimes.data.history.prices import as_day
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.fit.walk_forward import DECIMALS, WalkForward
+from regimes.market.risk.forecast import FORECAST_BARS
+from regimes.market.risk.series import risk_series
 from regimes.market.trading.ledger import Figures, Ledger, equity_of
 from regimes.market.trading.strategies import Trading, positions
 from regimes.market.validation.resampling import interval, resampled_sums
-from regimes.market.validation.risk_record import variance_forecasts
+from regimes.market.validation.risk_record import RiskRecord
 from regimes.market.validation.track_record import OutlookRecord, outlook_record
 
 _BLOCK = 60
@@ -68,7 +70,9 @@ class Backtest:
     def table(self) -> pd.DataFrame:
         """A row per scored bar, whose values use nothing dated after it."""
         study, rows = self.walked.study, slice(-len(self.dates), None)
-        variance = variance_forecasts(self.walked)["with_regimes"][rows]
+        risk, count = self.risk_record.series, len(self.dates)
+        limits = risk.next_bar_columns(count)
+        limits["var_95_20"] = risk.losses(count, FORECAST_BARS, 0.05)[0]
         # As traded: adjusted backward, a row's price would tell of later splits.
         price = study.prices.frame["price"][study.bars.dates].mask(np.isnan(study.bars.real.live))
         returns = np.expm1(np.diff(study.bars.real.level))
@@ -78,10 +82,9 @@ class Backtest:
                 "price": price.ffill().to_numpy()[rows],
                 **self.walked.state_columns(self.first),
                 "position": self._positions["regimes"],
-                "volatility_forecast": np.sqrt(variance * study.spacing.bars_per_year).round(
-                    DECIMALS
-                ),
+                "volatility_forecast": risk.volatility(count).round(DECIMALS),
                 "return": returns[rows].round(DECIMALS + 3),
+                **{name: values.round(DECIMALS) for name, values in limits.items()},
             }
         )
 
@@ -175,6 +178,11 @@ class Backtest:
         return f"{opening}, and the difference is {clarity} ({span})."
 
     @cached_property
+    def risk_record(self) -> RiskRecord:
+        """How the risk forecasts fared over the scored bars."""
+        return RiskRecord(risk_series(self.walked.study), len(self.dates), self.walked)
+
+    @cached_property
     def record(self) -> OutlookRecord:
         """The outlook's own record over the scored bars."""
-        return outlook_record(self.walked, self.first)
+        return outlook_record(self.walked, self.risk_record, self.first)

@@ -14,7 +14,7 @@ from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.chances import HORIZONS, Calls, calls_of
 from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.validation.resampling import interval, resampled_sums
-from regimes.market.validation.risk_record import RiskRecord, risk_record
+from regimes.market.validation.risk_record import RiskRecord
 
 _SHORTEST_EPISODE = 5
 _BLOCK = 3 * FORECAST_BARS
@@ -120,12 +120,11 @@ class OutlookRecord:
         return self.risk.breaches
 
 
-def outlook_record(walked: WalkForward, first: int = 0) -> OutlookRecord:
+def outlook_record(walked: WalkForward, risk: RiskRecord, first: int = 0) -> OutlookRecord:
     """Scored on the labelled rows from `first` on."""
     calls = calls_of(walked)
     tables = [_calibration(calls, walked.first + first, bars) for bars in HORIZONS]
-    calibration = pd.concat(tables, ignore_index=True)
-    return OutlookRecord(calibration, risk_record(walked, first))
+    return OutlookRecord(pd.concat(tables, ignore_index=True), risk)
 
 
 def _calibration(calls: Calls, first: int, horizon: int) -> pd.DataFrame:

@@ -96,10 +96,11 @@ def show_performance(result: Backtest) -> None:
 
 
 def show_records(result: Backtest) -> None:
-    """Returns by year, and how the outlook fared."""
+    """How the risk forecasts and the outlook fared, and returns by year."""
     lazy_tabs(
         "record",
         {
+            "Value at risk": lambda: show_risk_record(result.risk_record),
             "Returns by year": lambda: show_table(words.year_rows(result)),
             "The outlook's record": lambda: _outlook_record(result),
         },
@@ -107,9 +108,7 @@ def show_records(result: Backtest) -> None:
 
 
 def _outlook_record(result: Backtest) -> None:
-    picture, tables = st.columns(2, gap="large")
+    picture, _ = st.columns(2, gap="large")
     with picture:
         draw(calibration_chart(result), "Forecast chances of regimes against their frequencies")
         st.caption(calibration_sentence(result.record.calibration))
-    with tables:
-        show_risk_record(result)

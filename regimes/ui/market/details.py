@@ -29,7 +29,7 @@ def show_details(market: Market, labelling: Labelling) -> None:
         "detail",
         {
             "Regimes": lambda: _regimes(market),
-            "Outlook": lambda: _outlook(labelling),
+            "Outlook": lambda: _outlook(market, labelling),
             "What followed": lambda: _followed(market),
             "Episodes": lambda: _episodes(labelling),
         },
@@ -55,14 +55,14 @@ def _regimes(market: Market) -> None:
     )
 
 
-def _outlook(labelling: Labelling) -> None:
+def _outlook(market: Market, labelling: Labelling) -> None:
+    show_risk(market)
     view = outlook(labelling)
-    chances, risks = st.columns(2, gap="large")
+    chances, flips = st.columns([3, 2], gap="large")
     with chances:
         show_table(chance_rows(view, labelling))
+    with flips:
         st.markdown(f"{skill_sentence(view, labelling)} {flip_sentence(view)}")
-    with risks:
-        show_risk(labelling)
 
 
 def _followed(market: Market) -> None:

@@ -127,7 +127,7 @@ def _table(chosen: ChosenList, watchlist: Watchlist) -> None:
     ranked, rows = watchlist.ranked, words.symbol_rows(watchlist)
     rows.insert(len(rows.columns) - 2, "Last 250 bars", [one.sparkline.tolist() for one in ranked])
     shares = ["Probability", words.CHANGE_CHANCE, "Volatility"]
-    rows[shares] *= 100
+    rows[[*shares, words.VALUE_AT_RISK]] *= 100
     rows["Probability"] = rows["Probability"].clip(upper=99)  # never rounded to certainty
     colours = state_colours(watchlist.settings.states)
     tints = [f"background-color: {faded(colours[one.current.state], 0.25)}" for one in ranked]
@@ -140,6 +140,10 @@ def _table(chosen: ChosenList, watchlist: Watchlist) -> None:
         "Symbol": st.column_config.TextColumn(pinned=True),
         "Age": st.column_config.NumberColumn(
             help="Bars in this regime, as the Regimes page counts them."
+        ),
+        words.VALUE_AT_RISK: st.column_config.NumberColumn(
+            help="Value at risk: the next bar has a 1 in 100 chance of a larger loss.",
+            format="%.2f%%",
         ),
         "Last 250 bars": st.column_config.LineChartColumn(width=110, color="gray"),
         **{

@@ -6,7 +6,6 @@ import pytest
 
 import regimes
 from markets import as_prices, kinds, simulate, with_split
-from regimes.market.risk.ahead import expected_volatility
 from regimes.market.settings import FEATURE_SETS, MODELS
 from regimes.words.regimes import confidence, explanation
 
@@ -35,7 +34,7 @@ def test_a_crash_on_the_last_bar_is_turbulent_and_counts_in_full(sp500, fall):
     found = regimes.detect(prices)
     assert not kinds(found.notices) & {"possible_split", "bad_tick"}
     assert (found.current.state, found.current.open_jump) == (2, None)
-    assert expected_volatility(found)[0] > 2 * fall
+    assert found.risk["volatility"].min() > 2 * fall
     price = prices.frame["price"]
     assert found.table["return_5"].iloc[-1] == pytest.approx(np.log(price).diff(5).iloc[-1])
     assert held(prices).max_drawdown >= fall - 0.01

@@ -3,28 +3,10 @@ import pandas as pd
 import pytest
 
 import regimes
-from markets import as_prices, simulate
+from markets import as_prices
 from regimes.market.fit.study import hindsight_study
-from regimes.market.risk.ahead import risk_ahead
 from regimes.market.risk.outlook import outlook
 from regimes.market.settings import Settings
-
-
-def test_tails_match_a_simulation():
-    detection = regimes.detect(as_prices(simulate()))
-    states, random = detection.states, np.random.default_rng(0)
-    ahead = detection.today @ states.model.transitions
-    laws, drawn = states.returns, random.choice(3, 400_000, p=ahead)
-    dof = laws.dof[drawn]
-    returns = laws.mean[drawn] + laws.deviation[drawn] * random.standard_t(dof) * np.sqrt(
-        1 - 2 / dof
-    )
-    for tail in risk_ahead(detection).tails:
-        cut = np.quantile(returns, tail.chance)
-        assert tail.value_at_risk == pytest.approx(-np.expm1(cut), rel=0.02)
-        assert tail.expected_shortfall == pytest.approx(
-            -np.expm1(returns[returns < cut].mean()), rel=0.02
-        )
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,5 @@ def test_the_record_of_the_calls_and_the_outlook(result):
     then, now = result.walked.labels, hindsight.labels[-len(result.walked.labels) :]
     assert revisions(result.walked, hindsight).share_revised == pytest.approx((then != now).mean())
     record = result.record
-    assert (
-        record.risk.volatility_losses["with_regimes"] < record.risk.volatility_losses["exponential"]
-    )
+    assert record.risk.volatility_losses["forecast"] < record.risk.volatility_losses["exponential"]
     np.testing.assert_allclose(record.breaches["rate"], record.breaches["chance"], rtol=0.4)

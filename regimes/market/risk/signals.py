@@ -1,0 +1,98 @@
+"""What a history says of its coming volatility, as known at each close."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regimes.arrays import Floats
+from regimes.data.history.rolling import fading_mean, lagged
+from regimes.market.features.bars import Returns
+
+# Half-lives, in bars.
+_DAY, _WEEK, _MONTH, _QUARTER, _DECADE = 1, 5, 16, 64, 2500
+_FALL, _SHOCK = 4, 2
+_DAMPED_BEYOND = 2.0  # usual moves
+_SHOCK_SIZES = (1.5, 3.5)  # usual moves: a fall counts from the first, and in full at the second
+_LEAST_OF_UNDAMPED = 0.5
+_STRONGEST_TILT = 4.0
+_TINY = 1e-16
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    """Each is (rows, signals), but for `floor`."""
+
+    #: Variances: of closes over a month; of ranges over a day and a week; of closes in their place.
+    memories: Floats
+    #: The long run, the last quarter and the month's ranges against the month's closes, in logs;
+    #: then the recent return, the size of the trend, and recent sharp falls, in usual moves.
+    tilts: Floats
+    #: A constant, the tilts, and log ratios of memories. A market learns its own weights for these.
+    contrasts: Floats
+    #: Damping must not make light of a crash, so no forecast is lower than this variance.
+    floor: Floats
+
+
+def signals_of(returns: Returns, ranges: Returns | None) -> Signals:
+    """`ranges` are each bar's volatility by its high and low, with NaN where there is none."""
+    squares = returns.map(np.square)
+    ranges = returns.map(lambda values: values * np.nan) if ranges is None else ranges
+    travelled = Returns(
+        np.where(np.isnan(ranges.live), squares.live, ranges.live**2),
+        np.where(np.isnan(ranges.settled), squares.settled, ranges.settled**2),
+    )
+    ranged = _fading(ranges.map(lambda values: np.isfinite(values).astype(np.float64)), _WEEK)
+
+    # One jump, as on an earnings day, says less about the next month than its square suggests.
+    limit = _DAMPED_BEYOND**2 * lagged(fading_mean(travelled.settled, _MONTH))
+
+    def damped(variances: Floats) -> Floats:
+        return np.asarray(np.fmin(variances, np.sqrt(variances * limit)))
+
+    month = _fading(squares.map(damped), _MONTH) + _TINY
+    day, week = (_fading(travelled.map(damped), life) + _TINY for life in (_DAY, _WEEK))
+    usual = np.sqrt(month)
+    moves = returns.map(lambda values: np.sign(values) * np.sqrt(damped(values**2)))
+    least, most = _SHOCK_SIZES
+    shocks = returns.map(lambda values: (-values / lagged(usual)).clip(least, most) - least)
+    long_run, quarter, by_range = (
+        np.log(_fading(values, life) / month + _TINY)
+        for values, life in (
+            (squares, _DECADE),
+            (squares, _QUARTER),
+            (travelled.map(damped), _MONTH),
+        )
+    )
+    tilts = (
+        long_run,
+        quarter,
+        by_range,
+        _drift(moves, _FALL) / usual,
+        np.abs(_drift(moves, _QUARTER)) / usual,
+        _drift(shocks, _SHOCK),
+    )
+    contrasts = (np.ones(len(month)), *tilts, np.log(month / week), np.log(day / week))
+    return Signals(
+        np.column_stack([month, ranged * day, ranged * week, (1 - ranged) * week]),
+        np.column_stack(tilts).clip(-_STRONGEST_TILT, _STRONGEST_TILT),
+        np.column_stack(contrasts).clip(-_STRONGEST_TILT, _STRONGEST_TILT),
+        _LEAST_OF_UNDAMPED * _fading(squares, _MONTH),
+    )
+
+
+def _fading(values: Returns, half_life: float) -> Floats:
+    """The exponentially weighted mean of the settled values before each row, and its live one."""
+    before = np.nan_to_num(lagged(fading_mean(values.settled, half_life)))
+    share = (1 - 0.5 ** (1 / half_life)) / _filled(values, half_life)
+    return np.where(np.isnan(values.live), before, before + share * (values.live - before))
+
+
+def _filled(values: Returns, half_life: float) -> Floats:
+    """The share of an endless history's weight that falls on the rows so far."""
+    known = np.isfinite(values.settled)
+    return np.asarray(1 - np.exp2((known - known.cumsum() - 1) / half_life))
+
+
+def _drift(values: Returns, half_life: float) -> Floats:
+    """A fading sum, on a scale that is alike for all half-lives."""
+    return np.asarray(_fading(values, half_life) * _filled(values, half_life) * half_life**0.5)
