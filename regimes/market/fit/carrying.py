@@ -1,0 +1,101 @@
+"""One market's calls, carried onto another series' dates without using any before it existed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regimes.arrays import Flags, Floats, Integers
+from regimes.data.history.rolling import lagged
+from regimes.data.history.spacing import YEAR, Spacing
+from regimes.market.features.bars import Bars
+from regimes.market.fit.labelling import Labelling
+from regimes.options import require_between
+
+LONGEST_LAG = 20
+_STALE_DAYS, _STALE_BARS = 12.0, 1.5  # the longest holidays close a market for 11 days
+_ROWS_TO_JUDGE = 60
+_CLEAR_FROM, _SMALLEST_LEAD = 3.0, 0.1  # in standard errors, and as a correlation
+_DAY = pd.Timedelta(days=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Carried:
+    """A value for each bar of the series, which uses nothing dated after that bar."""
+
+    rows: Integers  # among the market's labelled rows; negative before its first call
+    stale: Flags  # the market has had no bar for longer than any holiday
+    held_back: Flags  # the market's latest bar had not closed, so an earlier call is used
+
+
+def carry_calls(market: Labelling, bars: Bars, spacing: Spacing, lag: int | None = None) -> Carried:
+    """The market's latest call at each close of a series.
+
+    Dates do not say which of two markets closes first, but returns do: the later one's move shows
+    in the other's next bar. Where the rows so far show that, or are too few to tell, a call waits
+    for the next date. `lag` replaces this judgement with a number of the market's bars.
+    """
+    study = market.study
+    theirs, ours = _closes(study.bars.dates, study.spacing, bars.dates, spacing)
+    latest = np.asarray(theirs.searchsorted(ours, "right")) - 1
+    age = np.asarray((ours - theirs[latest]) / _DAY)
+    if lag is None:
+        # Counted back from the date, so a holiday of the market's delays nothing further.
+        waits = (age < (1e-9 if spacing.intraday else 1)) & _closes_later(study.bars, latest, bars)
+        rows = latest - waits
+    else:
+        require_between("The lag of the regimes", lag, 0, LONGEST_LAG, whole=True)
+        waits, rows = np.full(len(latest), lag > 0), latest - lag
+    rows = rows - (len(theirs) - len(market.dates))
+    stale = age > max(_STALE_DAYS, _STALE_BARS * YEAR / study.spacing.bars_per_year)
+    return Carried(np.maximum.accumulate(rows), stale, waits)
+
+
+def period_ends(dates: pd.DatetimeIndex, spacing: Spacing) -> pd.DatetimeIndex:
+    """The last day of each bar. Many sources date a week or a month by its first day."""
+    if spacing.unit == "week":
+        weekday = dates.day_of_week.to_numpy()
+        days = np.select([weekday == 6, weekday <= 1], [6, 6 - weekday], 0)
+        return dates + pd.to_timedelta(days, "D")
+    if spacing.unit in ("month", "quarter", "year"):
+        ends = dates.to_period(spacing.unit[0].upper()).end_time.normalize()
+        return dates.where(dates.day > 4, ends.as_unit(dates.unit))
+    return dates
+
+
+def _closes(
+    theirs: pd.DatetimeIndex, their_spacing: Spacing, ours: pd.DatetimeIndex, our_spacing: Spacing
+) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
+    """The latest that each of their bars may have closed, and the earliest that ours did."""
+    if their_spacing.intraday and our_spacing.intraday:  # a bar may be timed by its start
+        return theirs + max(_step(theirs) - _step(ours), pd.Timedelta(0)), ours
+    if their_spacing.intraday:
+        return theirs, ours + _DAY - pd.Timedelta(seconds=1)
+    if their_spacing.unit == our_spacing.unit and ours.isin(theirs).any():
+        return theirs, ours  # dated alike
+    return period_ends(theirs, their_spacing) + (_DAY if our_spacing.intraday else 0 * _DAY), ours
+
+
+def _step(dates: pd.DatetimeIndex) -> pd.Timedelta:
+    return pd.Timedelta(np.median(np.diff(dates[:_ROWS_TO_JUDGE])))
+
+
+def _closes_later(market: Bars, latest: Integers, bars: Bars) -> Flags:
+    """Whether, on the rows so far, the market's last bar explains part of the series' next one."""
+    shared = (latest >= 0) & (lagged(latest.astype(float)) >= 0)
+    alongside = np.diff(market.capped.level[latest], prepend=0.0)
+    before = lagged(market.capped.live[latest])
+    y, x, z = (
+        np.where(shared, np.nan_to_num(v), 0.0) for v in (bars.capped.live, alongside, before)
+    )
+
+    def beyond_x(a: Floats, b: Floats) -> Floats:
+        """The running sum of products, less what the market's move over the same bar explains."""
+        explained = (a * x).cumsum() * (b * x).cumsum() / (x * x).cumsum().clip(1e-300)
+        return np.asarray((a * b).cumsum() - explained)
+
+    count = shared.cumsum()
+    unexplained = np.fmax(beyond_x(y, y), 0.05 * (y * y).cumsum())
+    lead = beyond_x(y, z) / np.sqrt((unexplained * beyond_x(z, z)).clip(1e-300))
+    clear = lead > np.fmax(_SMALLEST_LEAD, _CLEAR_FROM / np.sqrt(count.clip(1)))
+    return np.asarray(clear | (count < _ROWS_TO_JUDGE))
