@@ -35,6 +35,25 @@ def equity_chart(result: Backtest) -> Figure:
     return chart
 
 
+def year_chart(result: Backtest) -> Figure:
+    """Each calendar year's return. The legend brings in the other rules."""
+    years = result.by_year
+    traces = [
+        {
+            "type": "bar",
+            "x": years.index.astype(str).tolist(),
+            "y": returns.to_numpy(),
+            "name": STRATEGIES[name],
+            "marker": {"color": _COLOURS[name]},
+            "visible": True if name in ("regimes", "buy_and_hold") else "legendonly",
+            "hovertemplate": "%{y:+.1%}",
+        }
+        for name, returns in years.items()
+    ]
+    axes = {"xaxis": {"type": "category"}, "yaxis": {"tickformat": "+.0%", "title": "Return"}}
+    return figure(traces, 340, hovermode="x unified", **axes)
+
+
 def calibration_chart(result: Backtest) -> Figure:
     """The chances that the outlook gave, against how often the regime then came."""
     traces = [line([0, 1], [0, 1], GREY, "dash", showlegend=False, hoverinfo="skip")]

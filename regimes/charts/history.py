@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from textwrap import wrap
 
 import numpy as np
-import pandas as pd
 
 from regimes.arrays import Floats, Integers
+from regimes.charts.period import ALL, rows_in
 from regimes.charts.style import (
     GREY,
     Figure,
@@ -32,17 +32,15 @@ _SILENT: Trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "show
 
 def history_chart(
     labelling: Labelling,
-    days: int | None = None,
+    period: str = ALL,
     log_scale: bool | None = None,
     height: int = 540,
 ) -> Figure:
-    """`days` limits the chart to the latest calendar days. The price picks the default scale."""
+    """Only the rows in `period` are drawn, so the axes fit them."""
     study, names = labelling.study, labelling.states.names
     index = study.prices.frame.index
-    first = (
-        min(index.searchsorted(index[-1] - pd.Timedelta(days=days)), len(index) - 2) if days else 0
-    )
-    dates, price = index[first:], study.price_on(index[first:])
+    shown = rows_in(period, index)
+    dates, price = index[shown], study.price_on(index[shown])
     # For each row of the chart, its row in the labelling. Warm-up rows and halts have none.
     labelled = labelling.dates.searchsorted(dates).clip(0, len(labelling.dates) - 1)
     present = labelling.dates[labelled] == dates
@@ -56,15 +54,19 @@ def history_chart(
     stops = np.unique(np.linspace(1, len(dates), _STRIP_POINTS).round().astype(np.int64))
     firsts, ends = np.append(0, stops[:-1]), date_labels(dates[stops - 1])
     shares = np.add.reduceat(labelling.labelled_by[:, labelled] * present, firsts, axis=1)
-    volume = np.fmax.reduceat(study.prices.frame["volume"].to_numpy()[first:], firsts)
+    traded = study.prices.frame["volume"].to_numpy()[shown]
+    volume = np.fmax.reduceat(traded, firsts)
     has_volume = bool(np.isfinite(volume).any())
+
+    firmness = np.where(present[rows], labelling.labelled_by[:, labelled[rows]].max(axis=0), 0.0)
+    figures = np.column_stack([firmness.clip(max=0.99), np.nan_to_num(traded[rows])])
 
     traces = [
         *_regimes(x, price[rows], prevailing_labels(labels, rows, len(names)), names, colours),
         *_probabilities(ends, shares / (stops - firsts), colours),
         *([_volume(ends, volume)] if has_volume else []),
-        _hover(x, price[rows], np.where(present[rows], named, "No regime"), study),
-        *_marks(study.notices, x[0]),
+        _hover(x, price[rows], np.where(present[rows], named, "No regime"), figures, study),
+        *_marks(study.notices, x[0], x[-1]),
     ]
     if log_scale is None:
         log_scale = spans_widely(price)
@@ -172,24 +174,32 @@ def _volume(x: Labels, volume: Floats) -> Trace:
     return _SILENT | area | {"x": x, "y": np.nan_to_num(volume).astype(np.float32)}
 
 
-def _hover(x: Labels, price: Floats, regimes: np.ndarray, study: Study) -> Trace:
-    date, digits = f"%{{x|{_when(study)}}}", ",.2f" if price.min() >= 10 else ".5~g"
+def _hover(x: Labels, price: Floats, regimes: np.ndarray, figures: Floats, study: Study) -> Trace:
+    """`figures` holds each row's probability and volume."""
+    lines = [
+        f"%{{x|{_when(study)}}}",
+        f"<b>%{{y:{',.2f' if price.min() >= 10 else '.5~g'}}}</b>",
+        "%{text}",
+        f"{study.settings.family.confidence.title()} %{{customdata[0]:.0%}}",
+        *(["Volume %{customdata[1]:,.0f}"] if figures[:, 1].any() else []),
+    ]
     return {
         "type": "scatter",
         "mode": "none",
         "x": x,
         "y": price,
         "text": regimes.astype(str),
+        "customdata": figures,
         "showlegend": False,
-        "hovertemplate": f"{date}<br><b>%{{y:{digits}}}</b><br>%{{text}}<extra></extra>",
+        "hovertemplate": "<br>".join(lines) + "<extra></extra>",
     }
 
 
-def _marks(notices: tuple[Notice, ...], earliest: str) -> Iterator[Trace]:
+def _marks(notices: tuple[Notice, ...], earliest: str, latest: str) -> Iterator[Trace]:
     x, text = [], []
     for notice in notices:
         spread = notice.dates[:: 1 + len(notice.dates) // _MOST_MARKS]
-        moments = [date for date in spread if date >= earliest]
+        moments = [date for date in spread if earliest <= date <= latest]
         x += moments
         text += ["<br>".join(map(as_text, wrap(notice.message, 50)))] * len(moments)
     if x:

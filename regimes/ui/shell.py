@@ -19,10 +19,13 @@ PAGES = {
     "Classifiers": ("pages/Classifiers.py", "leaderboard"),
     "Text": ("pages/Text.py", "article"),
 }
+_FIRST_SIDE_PAGE = "Projection"
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 3.8rem; max-width: 1500px; }
 [data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
 [class*="st-key-what_was_read"] [data-testid="stText"] { opacity: 0.7; font-size: 0.92rem; }
+/* Plotly would take a swipe for a drag, and the page would not scroll. */
+@media (pointer: coarse) { .js-plotly-plot .draglayer * { pointer-events: none !important; } }
 </style>"""
 
 
@@ -39,6 +42,8 @@ def page(name: str) -> Iterator[None]:
     address.arrive(name)
     with st.sidebar.container(gap="xsmall"):
         for label, (script, icon) in PAGES.items():
+            if label == _FIRST_SIDE_PAGE:
+                st.caption("Your own tables and texts")
             st.page_link(
                 script,
                 label=label,

@@ -23,6 +23,19 @@ def draw(figure: Figure, alt: str, key: str | None = None) -> None:
     st.plotly_chart(go.Figure(figure), config=_PLOTLY, alt=alt, key=key)
 
 
+def draw_draggable(figure: Figure, alt: str, dragged: Callable[[list[str]], None]) -> None:
+    """A drag calls `dragged` with its ends, where Plotly alone would just zoom."""
+    key = f"dragged:{st.session_state.setdefault('drags', 0)}"
+
+    def report() -> None:
+        st.session_state["drags"] += 1  # a new chart, which forgets the selection
+        for box in st.session_state[key].selection.box[:1]:
+            dragged(box["x"])
+
+    chart = go.Figure(figure).update_layout(dragmode="select", selectdirection="h")
+    st.plotly_chart(chart, config=_PLOTLY, alt=alt, key=key, on_select=report, selection_mode="box")
+
+
 def heading(text: str) -> None:
     """A page's title that may quote a user's file."""
     style = "margin:0;font-size:2rem;font-weight:650;line-height:1.2;overflow-wrap:anywhere"

@@ -73,9 +73,3 @@ def _gap(gap: SharpeGap | None) -> str:
         return ABSENT
     span = "" if gap.low is None else f" ({gap.low:+z.2f} to {gap.high:+z.2f})"
     return f"{gap.difference:+z.2f}{span}"
-
-
-def year_rows(result: Backtest) -> pd.DataFrame:
-    """Returns by calendar year, the latest first."""
-    years = result.by_year[::-1].map(change).rename(columns=STRATEGIES)
-    return years.rename(index=str).rename_axis("Year").reset_index()

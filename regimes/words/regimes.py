@@ -13,6 +13,7 @@ from regimes.words.figures import chance, change, level, number, percent, with_i
 
 HINDSIGHT = "These colours use hindsight: each bar is labelled knowing the bars that came after."
 AS_KNOWN = "Each bar shows the call made at its close, by a model fitted to earlier bars only."
+_WORTH_NAMING = 0.1
 _FAINT_SUPPORT, _CLEAR_SUPPORT = 0.1, 0.5  # log odds
 
 
@@ -49,6 +50,12 @@ def duration(labelling: Labelling) -> str:
     usual = spacing.count(labelling.states.usual_lengths[now.state])
     lasted = f"{spacing.count(now.age)}, since {since.replace('T', ' ')}"
     return f"{now.name} for {lasted}; its usual length is {usual}."
+
+
+def _runner_up(labelling: Labelling) -> str:
+    state = int(labelling.today.argsort()[-2])
+    name, probability = labelling.states.names[state], labelling.today[state]
+    return f"{name} is next, at {chance(probability)}." if probability >= _WORTH_NAMING else ""
 
 
 def direction(labelling: Labelling) -> str:
@@ -93,7 +100,12 @@ def explanation(labelling: Labelling) -> str:
     if now.noise:
         parts = [NOISE.message, direction(labelling)]
     else:
-        parts = [duration(labelling), direction(labelling), reasons(labelling)]
+        parts = [
+            duration(labelling),
+            _runner_up(labelling),
+            direction(labelling),
+            reasons(labelling),
+        ]
     return " ".join(filter(None, [*parts, caveat(now)]))
 
 

@@ -4,18 +4,10 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import regimes
-from browsing import saved, settle
+from browsing import give, saved, settle
 from markets import as_csv, as_prices, simulate
 
 MARKUP = "![x](http:example.invalid) <img src=x onerror=alert(1)>"
-
-
-def give(page, **files):
-    payloads = [
-        {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": data}
-        for name, data in files.items()
-    ]
-    page.locator("input[type=file]").set_input_files(payloads)
 
 
 def click_first_row(page):
@@ -64,7 +56,9 @@ def test_hover_gives_the_exchange_date_in_any_time_zone(new_page):
     expect(page.get_by_text("real clustering of risk")).to_be_visible()
     plot = page.locator(".js-plotly-plot").first.locator(".nsewdrag").first
     plot.hover(position={"x": plot.bounding_box()["width"] - 3, "y": 150}, force=True)
-    expect(page.locator(".hovertext", has_text="2,506.85")).to_contain_text("2018-12-31")
+    expect(page.locator(".hovertext", has_text="2,506.85")).to_contain_text(
+        re.compile(r"2018-12-31.*Probability \d\d%.*Volume 3,442,870,000")
+    )
 
 
 def test_a_click_on_the_sample_watchlist_opens_the_same_reading(page):

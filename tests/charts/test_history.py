@@ -29,7 +29,9 @@ def test_every_bar_shows_its_own_regime_and_damage_is_marked():
 
 def test_a_range_shows_only_its_rows():
     detection = regimes.detect(as_prices(simulate()))
-    assert len(hover_trace(history_chart(detection, days=28))["x"]) == 21
+    assert len(hover_trace(history_chart(detection, "1M"))["x"]) == 24
+    shown = hover_trace(history_chart(detection, "2002-01-01..2002-01-31"))["x"]
+    assert (shown[0], shown[-1], len(shown)) == ("2002-01-01", "2002-01-31", 23)
 
 
 def test_a_reduced_chart_keeps_extremes_and_turbulent_episodes():

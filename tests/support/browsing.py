@@ -16,3 +16,11 @@ def saved(page, label):
     with page.expect_download() as download:
         button.click()
     return download.value.path()
+
+
+def give(page, **files):
+    payloads = [
+        {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": data}
+        for name, data in files.items()
+    ]
+    page.locator("input[type=file]").set_input_files(payloads)

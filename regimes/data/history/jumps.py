@@ -78,6 +78,11 @@ class Moves:
         return [jump for jump in self.jumps if jump.verdict is Verdict.OPEN]
 
     @property
+    def bad_ticks(self) -> list[int]:
+        """The rows whose price is an error."""
+        return [jump.row for jump in self.jumps if jump.verdict is Verdict.BAD_TICK]
+
+    @property
     def ratios(self) -> Floats:
         """New shares for each old one on the row of a split, and 1 elsewhere."""
         ratios = np.ones(len(self.live))

@@ -99,6 +99,10 @@ class Prices:
         """The rows from one date to another, both inclusive."""
         if start is None and end is None:
             return self
+        if (first := as_day(start)) and (last := as_day(end)) and first > last:
+            raise InputError(
+                f"The first date, {first:%Y-%m-%d}, is after the last, {last:%Y-%m-%d}. Swap them."
+            )
         days = self.frame.index.normalize()
         first, last = as_day(start) or days[0], as_day(end) or days[-1]
         kept = (days >= first) & (days <= last)

@@ -9,7 +9,7 @@ from regimes.arrays import Flags, Floats
 from regimes.data.history.answers import Answers
 from regimes.data.history.evidence import Evidence
 from regimes.data.history.halts import halted_rows, partial_last_volume
-from regimes.data.history.jumps import Moves, Verdict, judge_moves
+from regimes.data.history.jumps import Moves, judge_moves
 from regimes.data.history.spacing import Spacing
 from regimes.data.history.witnesses import Witnesses
 
@@ -33,7 +33,7 @@ class Traded:
     def adjusted_price(self) -> Floats:
         """In today's shares, so the last is the source's own. A bad tick takes the price before."""
         price = pd.Series(self.price / self.later_splits)
-        price[[jump.row for jump in self.moves.jumps if jump.verdict is Verdict.BAD_TICK]] = np.nan
+        price[self.moves.bad_ticks] = np.nan
         return np.array(price.ffill().bfill())
 
 

@@ -20,6 +20,8 @@ class Detection(Labelling):
 
     smoothed: Floats  # (states, rows)
 
+    view = "hindsight"
+
     @property
     def labelled_by(self) -> Floats:
         return self.smoothed
@@ -60,6 +62,8 @@ class Detection(Labelling):
                 "volume": study.prices.frame["volume"][self.dates].to_numpy(),
                 **{feature.name: values for feature, values in features.items()},
                 **self.state_columns(),
+                "bad_tick": study.bad_ticks_on(self.dates),
+                "view": self.view,
             }
         )
 

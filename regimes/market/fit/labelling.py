@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -57,6 +58,8 @@ class Labelling(ABC):
     study: Study
     states: RegimeModel
     first: int
+
+    view: ClassVar[str]  # what its labels knew, in a few words
 
     @property
     @abstractmethod

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from regimes.arrays import Floats
+from regimes.arrays import Flags, Floats
 from regimes.data.history.prices import Prices
 from regimes.data.history.spacing import Spacing
 from regimes.errors import InputError, Notice
@@ -44,6 +44,11 @@ class Study:
         return Rows(
             features.members, features.columns, self.returns, news_of(self.bars)[features.first :]
         )
+
+    def bad_ticks_on(self, dates: pd.DatetimeIndex) -> Flags:
+        """Whether each price turned out, in hindsight, to be an error."""
+        traded = self.prices.traded
+        return np.asarray(dates.isin(traded.dates[traded.moves.bad_ticks]))
 
     def price_on(self, dates: pd.DatetimeIndex) -> Floats:
         """For counting money: in hindsight, without bad ticks, and in today's shares."""

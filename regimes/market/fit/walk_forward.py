@@ -50,6 +50,8 @@ class WalkForward(Labelling):
     refits: tuple[RegimeModel, ...]
     edges: Integers  # the first labelled row of each refit, then the number of labelled rows
 
+    view = "as known then"
+
     @property
     def labelled_by(self) -> Floats:
         return self.filtered

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from regimes.arrays import Floats
 from regimes.data.history.answers import FOR_ALL
 from regimes.data.history.prices import as_day
 from regimes.errors import ChoiceNeeded, InputError
+from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import DECIMALS, WalkForward
 from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.risk.series import risk_series
@@ -84,6 +86,7 @@ class Backtest:
                 "position": self._positions["regimes"],
                 "volatility_forecast": risk.volatility(count).round(DECIMALS),
                 "return": returns[rows].round(DECIMALS + 3),
+                "view": self.walked.view,
                 **{name: values.round(DECIMALS) for name, values in limits.items()},
             }
         )
@@ -186,3 +189,12 @@ class Backtest:
     def record(self) -> OutlookRecord:
         """The outlook's own record over the scored bars."""
         return outlook_record(self.walked, self.risk_record, self.first)
+
+
+def table_on_view(labelling: Labelling) -> pd.DataFrame:
+    """The table behind a chart of either labelling, with the prices that it leaves out marked."""
+    source: Any = (
+        Backtest(labelling, Trading()) if isinstance(labelling, WalkForward) else labelling
+    )
+    table = source.table
+    return table.assign(bad_tick=labelling.study.bad_ticks_on(pd.DatetimeIndex(table["date"])))

@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 import streamlit as st
 
-from regimes.charts.backtest import calibration_chart, equity_chart
+from regimes.charts.backtest import calibration_chart, equity_chart, year_chart
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.fit.ladder import regime_names
 from regimes.market.fit.walk_forward import Schedule
@@ -101,7 +101,7 @@ def show_records(result: Backtest) -> None:
         "record",
         {
             "Value at risk": lambda: show_risk_record(result.risk_record),
-            "Returns by year": lambda: show_table(words.year_rows(result)),
+            "Returns by year": lambda: draw(year_chart(result), "Each rule's return by year"),
             "The outlook's record": lambda: _outlook_record(result),
         },
     )

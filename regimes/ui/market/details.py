@@ -4,15 +4,15 @@ from typing import Any
 
 import streamlit as st
 
+from regimes.charts.period import period_around
 from regimes.market.fit.description import episodes
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.risk.outlook import outlook
-from regimes.market.trading.backtest import Backtest
-from regimes.market.trading.strategies import Trading
+from regimes.market.trading.backtest import table_on_view
 from regimes.market.validation.reality import reality_check
 from regimes.report.briefs import symbol_brief
+from regimes.ui import address
 from regimes.ui.market.risk import show_risk
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
@@ -36,10 +36,8 @@ def show_details(market: Market, labelling: Labelling) -> None:
     )
     detection = market.detection()
     with st.container(horizontal=True):
-        download_csv("Download table", lambda: detection.table, "regimes.csv")
-        if isinstance(labelling, WalkForward):
-            calls = Backtest(labelling, Trading())
-            download_csv("Download calls as known then", lambda: calls.table, "signals.csv")
+        name = f"regimes-{labelling.view.replace(' ', '-')}.csv"
+        download_csv("Download table", lambda: table_on_view(labelling), name)
         download_brief(
             lambda: symbol_brief(
                 detection, reality_check(market.prices, market.settings), market.source
@@ -79,13 +77,22 @@ def _episodes(labelling: Labelling) -> None:
     table, spacing = episodes(labelling), labelling.study.spacing
     moment = "YYYY-MM-DD HH:mm" if spacing.intraday else "YYYY-MM-DD"
     columns: dict[str, Any] = {
-        "regime": "Regime",
         "start": st.column_config.DatetimeColumn("Start", format=moment),
         "end": st.column_config.DatetimeColumn("End", format=moment),
         "length": st.column_config.NumberColumn(f"Length, {spacing.unit}s"),
         "price_change": st.column_config.NumberColumn("Price change", format="percent"),
     }
+
+    def show() -> None:
+        episode = table.iloc[st.session_state["episode"].row]
+        period = period_around(labelling.dates, episode["start"], episode["end"], spacing.intraday)
+        address.change({"range": period})
+
+    columns["regime"] = st.column_config.ButtonColumn(
+        "Regime", type="tertiary", alignment="left", on_click=show, key="episode"
+    )
     st.dataframe(table[:_MOST_EPISODES], column_config=columns, hide_index=True)
+    st.caption("Click an episode's name to show it on the chart.")
     if len(table) > _MOST_EPISODES:
         st.caption(f"The latest {_MOST_EPISODES:,} of {len(table):,}. The download has them all.")
     download_csv("Download episodes", lambda: table, "episodes.csv")

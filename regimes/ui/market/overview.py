@@ -6,20 +6,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from regimes.charts.history import history_chart, price_chart, spans_widely
+from regimes.charts.period import ALL, period_between, period_choices, period_label
 from regimes.charts.style import GREY, state_colours
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.validation.track_record import held_up, revisions
-from regimes.ui import controls
+from regimes.ui import address, controls
 from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.source import Market
 from regimes.ui.shell import explained
-from regimes.ui.widgets import draw
+from regimes.ui.widgets import draw, draw_draggable
 from regimes.words import regimes as words
-
-_RANGES = {"1D": 1, "1W": 7, "1M": 31, "6M": 183, "1Y": 365, "5Y": 1826, "All": None}
-_INTRADAY_RANGES = ("1D", "1W")
 
 
 @dataclass(frozen=True)
@@ -79,12 +77,17 @@ def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
     """The chart with its switches, and a line on what its colours knew."""
     intraday = labelling.study.spacing.intraday
     with layout.toolbar:
-        spans = [name for name in _RANGES if intraday or name not in _INTRADAY_RANGES]
-        span = controls.segments("Range", "range", spans, "All", label_visibility="collapsed")
+        periods = period_choices(intraday, address.current().get("range"))
+        period = controls.segments(
+            "Range", "range", periods, ALL, format_func=period_label, label_visibility="collapsed"
+        )
         wide = spans_widely(labelling.study.prices.traded.adjusted_price)
         log_scale = controls.toggle("Log scale", "log", wide)
-    chart = history_chart(labelling, _RANGES[span], log_scale)
-    draw(chart, "The price coloured by regime, with volume and regime probabilities beneath")
+    draw_draggable(
+        history_chart(labelling, period, log_scale),
+        "The price coloured by regime, with volume and regime probabilities beneath",
+        lambda ends: address.change({"range": period_between(ends, intraday)}),
+    )
     if isinstance(labelling, WalkForward):
         record = words.revision_sentence(revisions(labelling, market.detection()), labelling)
         st.caption(f"{words.AS_KNOWN} {record}")
@@ -98,11 +101,8 @@ def show_verdict(layout: Layout, market: Market, labelling: Labelling) -> None:
     with layout.verdict.container(gap="xsmall"), explained():
         calls = market.calls_on_record(labelling)
         if not labelling.current.noise:
-            sentences = [
-                words.held_up_sentence(
-                    held_up(calls, market.detection(), labelling.current.probability), calls
-                )
-            ]
+            record = held_up(calls, market.detection(), labelling.current.probability)
+            sentences = [words.held_up_sentence(record, calls)]
             if isinstance(calls, WalkForward):
                 sentences.insert(0, f"**{words.meaning_sentence(market.followed(), labelling)}**")
             st.markdown(" ".join(sentences))

@@ -19,7 +19,9 @@ _MODEL_HELP = "\n".join(f"- **{family.label}**: {family.summary}" for family in 
 def choose_settings() -> dict[str, Any]:
     """Fields of `Settings`. The caller builds it, so that a bad one leaves every control drawn."""
     with st.sidebar:
-        start, end = controls.optional_date("From", "start"), controls.optional_date("To", "end")
+        with st.container(horizontal=True, wrap=False, gap="xsmall"):
+            start = controls.optional_date("From", "start")
+            end = controls.optional_date("To", "end")
         states = controls.segments(
             "Regimes", "states", STATE_COUNTS, Settings.states, width="stretch"
         )

@@ -101,7 +101,11 @@ class Market:
     def introduce(self, prefix: str = "") -> None:
         """The page's heading, what was read, and what looks wrong in it."""
         heading(prefix + self.prices.origin.title)
-        prices = self.dated()
+        try:
+            prices = self.dated()
+        except InputError:  # the controls stay, since another symbol may cover those dates
+            show_what_was_read(self.prices, self.prices.digest, self.file)
+            raise
         show_what_was_read(prices, self.prices.digest, self.file)
         show_notices(prices, self.prices.digest)
 
