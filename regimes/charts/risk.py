@@ -10,7 +10,7 @@ from regimes.market.risk.ahead import FAN_CHANCES, RiskAhead
 from regimes.market.validation.risk_record import LimitRecord
 
 _BARS_BEFORE = 60
-_BAND_OPACITIES = (0.14, 0.2, 0.3)
+_BAND_OPACITIES = (0.12, 0.22, 0.4)
 
 
 def fan_chart(ahead: RiskAhead, height: int = 400) -> Figure:
@@ -19,7 +19,7 @@ def fan_chart(ahead: RiskAhead, height: int = 400) -> Figure:
     dates, steps = study.bars.dates[-_BARS_BEFORE - 1 :], fan.index.to_numpy()
     traces = []
     for low, high, opacity in zip(FAN_CHANCES, FAN_CHANCES[::-1], _BAND_OPACITIES, strict=False):
-        name = f"{high - low:.0%} range"
+        name = f"{high - low:.0%}"
         lower, upper = fan[low].to_numpy(), fan[high].to_numpy()
         traces += [
             line(steps, lower, BLUE, width=0, legendgroup=name, showlegend=False, hoverinfo="skip"),
@@ -30,16 +30,20 @@ def fan_chart(ahead: RiskAhead, height: int = 400) -> Figure:
                 "hovertemplate": "%{customdata:,.5~r} to %{y:,.5~r}",
             },
         ]
-    past = line(np.arange(1 - len(dates), 1), study.price_on(dates), BLUE, name="Close")
+    past = line(
+        np.arange(1 - len(dates), 1), study.price_on(dates), BLUE, name="Close", showlegend=False
+    )
     traces.append(past | {"text": date_labels(dates), "hovertemplate": "%{y:,.5~r} on %{text}"})
     last = study.spacing.iso(dates[-1:])[0].replace("T", " ")
-    return figure(
+    chart = figure(
         traces,
         height,
         hovermode="x unified",
         xaxis={"title": f"{study.spacing.unit.capitalize()}s from {last}", "zeroline": False},
         yaxis={"tickformat": ",~r"},
     )
+    chart["layout"]["legend"] |= {"title": {"text": "Chance"}, "traceorder": "normal"}
+    return chart
 
 
 def breach_chart(record: LimitRecord) -> Figure:

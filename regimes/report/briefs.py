@@ -43,7 +43,7 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
         element("h2", words.reading_title(detection)),
         element("p", f"{words.headline(detection.current)}, {words.confidence(detection)}", "lead"),
         element("p", words.explanation(detection)),
-        chart(history_chart(detection, height=230)),
+        chart(history_chart(detection, height=250)),
         element("p", words.HINDSIGHT, "quiet"),
         element("h2", "The regimes, while they lasted"),
         table(words.regime_rows(detection)),
@@ -68,8 +68,10 @@ def _risk(detection: Detection) -> list[str]:
     fared = f"{judged.verdict(record)} {judged.traffic_light_sentence(record)}"
     return [
         element("h2", "Risk"),
-        side_by_side(chart(fan_chart(ahead, height=165), share=0.48), table(risk_rows(ahead))),
-        element("p", holding_sentence(ahead)),
+        side_by_side(
+            chart(fan_chart(ahead, height=165), share=0.48),
+            table(risk_rows(ahead)) + element("p", holding_sentence(ahead)),
+        ),
         element("p", f"{basis(ahead)} {fared}", "quiet"),
     ]
 

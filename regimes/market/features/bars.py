@@ -29,6 +29,13 @@ class Returns:
         settled = change(self.settled)
         return Returns(settled if self.live is self.settled else change(self.live), settled)
 
+    def filled_from(self, other: "Returns") -> "Returns":
+        """With the other's values in the gaps."""
+        settled = np.where(np.isnan(self.settled), other.settled, self.settled)
+        if self.live is self.settled and other.live is other.settled:
+            return Returns(settled, settled)
+        return Returns(np.where(np.isnan(self.live), other.live, self.live), settled)
+
     def __getitem__(self, rows: Any) -> "Returns":
         return self.map(lambda values: values[rows])
 

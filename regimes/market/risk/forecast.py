@@ -88,8 +88,9 @@ def _learnt(
     surprises = np.nan_to_num(surprises)
     edges, width = refit_edges(len(returns)), contrasts.shape[1]
     settled = np.append(0, edges[:-1] - bars).clip(WARM_UP)
-    lessons = [(contrasts[a:b], surprises[a:b]) for a, b in pairwise(settled)]
+    lessons = [(contrasts[a:b], surprises[a:b]) for a, b in pairwise(settled.tolist())]
     spread = np.cumsum([x.T @ x for x, _ in lessons], axis=0) + _PRIOR_ROWS * np.eye(width)
     pull = np.cumsum([y @ x for x, y in lessons], axis=0)
-    own = np.linalg.solve(spread, pull[..., None])[..., 0].repeat(np.diff(edges), axis=0)
-    return np.asarray(np.maximum(shared * np.exp((own * contrasts).sum(axis=1)), signals.floor))
+    own = np.linalg.solve(spread, pull[..., None])[..., 0]
+    corrections = [contrasts[a:b] @ w for (a, b), w in zip(pairwise(edges), own, strict=True)]
+    return np.asarray(np.maximum(shared * np.exp(np.concatenate(corrections)), signals.floor))

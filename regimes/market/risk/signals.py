@@ -37,10 +37,7 @@ def signals_of(returns: Returns, ranges: Returns | None) -> Signals:
     """`ranges` are each bar's volatility by its high and low, with NaN where there is none."""
     squares = returns.map(np.square)
     ranges = returns.map(lambda values: values * np.nan) if ranges is None else ranges
-    travelled = Returns(
-        np.where(np.isnan(ranges.live), squares.live, ranges.live**2),
-        np.where(np.isnan(ranges.settled), squares.settled, ranges.settled**2),
-    )
+    travelled = ranges.map(np.square).filled_from(squares)
     ranged = _fading(ranges.map(lambda values: np.isfinite(values).astype(np.float64)), _WEEK)
 
     # One jump, as on an earnings day, says less about the next month than its square suggests.
@@ -50,39 +47,33 @@ def signals_of(returns: Returns, ranges: Returns | None) -> Signals:
         return np.asarray(np.fmin(variances, np.sqrt(variances * limit)))
 
     month = _fading(squares.map(damped), _MONTH) + _TINY
-    day, week = (_fading(travelled.map(damped), life) + _TINY for life in (_DAY, _WEEK))
+    travelled = travelled.map(damped)
+    day, week = (_fading(travelled, life) + _TINY for life in (_DAY, _WEEK))
     usual = np.sqrt(month)
     moves = returns.map(lambda values: np.sign(values) * np.sqrt(damped(values**2)))
     least, most = _SHOCK_SIZES
     shocks = returns.map(lambda values: (-values / lagged(usual)).clip(least, most) - least)
-    long_run, quarter, by_range = (
-        np.log(_fading(values, life) / month + _TINY)
-        for values, life in (
-            (squares, _DECADE),
-            (squares, _QUARTER),
-            (travelled.map(damped), _MONTH),
-        )
-    )
+    slower = ((squares, _DECADE), (squares, _QUARTER), (travelled, _MONTH))
     tilts = (
-        long_run,
-        quarter,
-        by_range,
+        *(np.log(_fading(values, life) / month + _TINY) for values, life in slower),
         _drift(moves, _FALL) / usual,
         np.abs(_drift(moves, _QUARTER)) / usual,
         _drift(shocks, _SHOCK),
     )
-    contrasts = (np.ones(len(month)), *tilts, np.log(month / week), np.log(day / week))
-    return Signals(
-        np.column_stack([month, ranged * day, ranged * week, (1 - ranged) * week]),
-        np.column_stack(tilts).clip(-_STRONGEST_TILT, _STRONGEST_TILT),
-        np.column_stack(contrasts).clip(-_STRONGEST_TILT, _STRONGEST_TILT),
-        _LEAST_OF_UNDAMPED * _fading(squares, _MONTH),
-    )
+    contrasts = np.array([np.ones(len(month)), *tilts, np.log(month / week), np.log(day / week)]).T
+    contrasts.clip(-_STRONGEST_TILT, _STRONGEST_TILT, out=contrasts)
+    memories = np.array([month, ranged * day, ranged * week, (1 - ranged) * week]).T
+    floor = _LEAST_OF_UNDAMPED * _fading(squares, _MONTH)
+    return Signals(memories, contrasts[:, 1 : 1 + len(tilts)], contrasts, floor)
 
 
 def _fading(values: Returns, half_life: float) -> Floats:
     """The exponentially weighted mean of the settled values before each row, and its live one."""
-    before = np.nan_to_num(lagged(fading_mean(values.settled, half_life)))
+    means = fading_mean(values.settled, half_life)
+    means[np.isnan(means)] = 0.0
+    if values.live is values.settled:
+        return means
+    before = np.append(0.0, means[:-1])
     share = (1 - 0.5 ** (1 / half_life)) / _filled(values, half_life)
     return np.where(np.isnan(values.live), before, before + share * (values.live - before))
 

@@ -40,7 +40,7 @@ def outcomes_of(scores: Floats, bars: int) -> Outcomes:
     prior = _student_t4(_PRIOR_PERIODS * bars)
     pooled = np.append(prior, scores[rows]).clip(-_WIDEST, _WIDEST)
     known_from = np.append(np.zeros(len(prior), np.int64), rows + bars + 1)  # once it has settled
-    order = pooled.argsort(kind="stable")
+    order = pooled.argsort()
     return Outcomes(pooled[order], known_from[order], len(scores))
 
 

@@ -27,8 +27,8 @@ def show_risk(market: Market) -> None:
     with picture:
         draw(fan_chart(ahead), "Recent prices, and the range of prices for the next 20 bars")
         st.caption(
-            f"{words.basis(ahead)} The Backtest page shows how such forecasts fared, and what the "
-            "regimes would add."
+            f"{words.basis(ahead)} It does not use the regimes: the Backtest page shows what they "
+            "would add, and how such forecasts fared."
         )
     with figures:
         holding = controls.number(
