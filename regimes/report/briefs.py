@@ -47,7 +47,7 @@ def symbol_brief(detection: Detection, checked: RealityCheck, source: dict[str, 
         element("p", words.HINDSIGHT, "quiet"),
         element("h2", "The regimes, while they lasted"),
         table(words.regime_rows(detection)),
-        element("h2", "Outlook"),
+        element("h2", "Outlook and risk"),
         side_by_side(
             table(chance_rows(view, detection)),
             element("p", f"{skill_sentence(view, detection)} {flip_sentence(view)}"),
@@ -67,7 +67,6 @@ def _risk(detection: Detection) -> list[str]:
     record = LimitRecord(ahead.series, len(detection.dates))
     fared = f"{judged.verdict(record)} {judged.traffic_light_sentence(record)}"
     return [
-        element("h2", "Risk"),
         side_by_side(
             chart(fan_chart(ahead, height=165), share=0.48),
             table(risk_rows(ahead)) + element("p", holding_sentence(ahead)),

@@ -18,7 +18,7 @@ from regimes.cli import main
 APP = Path(__file__).parents[2] / "app.py"
 TABS = {
     "app.py": ("detail", ["Regimes", "Outlook", "What followed", "Episodes"]),
-    "pages/Backtest.py": ("record", ["Returns by year", "The outlook's record"]),
+    "pages/Backtest.py": ("record", ["Value at risk", "Returns by year", "The outlook's record"]),
     "pages/Model.py": ("inside", ["Features", "Fit", "Residuals", "Stability"]),
 }
 
@@ -257,3 +257,12 @@ def test_the_price_is_drawn_only_while_the_engine_compiles(monkeypatch):
     app = start(start="2012-01-01")
     assert len(drawn) == 1
     assert len(regimes_drawn(app)) == 1760  # of the first chart on the page
+
+
+def test_the_outlook_prices_a_holding_and_the_backtest_judges_the_limit():
+    limit = regimes.detect(regimes.sample_prices()).risk["value_at_risk"][1]
+    shown = words(start(detail="Outlook", holding="2000000"))
+    assert "A holding of 2,000,000" in shown
+    assert f"losing more than {round(2e6 * limit, -2):,.0f} over the next day" in shown
+    record = regimes.backtest(regimes.sample_prices()).to_dict()["record"]
+    assert record["risk_verdict"] in words(start("pages/Backtest.py"))
