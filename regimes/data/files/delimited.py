@@ -13,6 +13,7 @@ import pyarrow.csv
 from regimes.data.files import limits
 from regimes.data.files.dialects import ONE_COLUMN, Dialect, find_dialect, first_rows
 from regimes.data.files.layout import Framing, Kind, Layout, find_layout, kind_of
+from regimes.data.files.lending import lend
 from regimes.data.parsing.grid import Column, Grid
 from regimes.data.parsing.vocabulary import Role, meaning
 from regimes.errors import InputError
@@ -87,7 +88,7 @@ class _Body:
 
     def read(self, data: bytes, start: int) -> list[pa.Array]:
         quoted = b'"' in data
-        columns = self._even_columns(pa.py_buffer(data)[start:], quoted=quoted)
+        columns = self._even_columns(memoryview(data)[start:], quoted=quoted)
         for extra in columns[self.header_width :]:
             if len(beyond := Column("", 0, extra).written().drop_null()):
                 raise self._misfit(f"rows with more cells than the header, such as {beyond[0]}")
@@ -99,7 +100,7 @@ class _Body:
             self._merge_uneven(columns, complete=data.endswith((b"\n", b"\r")))
         return columns
 
-    def _even_columns(self, data: pa.Buffer, *, quoted: bool) -> list[pa.Array]:
+    def _even_columns(self, data: memoryview, *, quoted: bool) -> list[pa.Array]:
         names = list(map(str, range(self.width)))
         chunks: list[list[pa.Array]] = [[pa.array([], pa.string())] for _ in names]
         rows = 0
@@ -109,13 +110,13 @@ class _Body:
         block = max(block, min(self.width * 2**13, 2**26))
         try:
             for batch in pyarrow.csv.open_csv(
-                pa.BufferReader(data),
+                pa.BufferReader(pa.py_buffer(lend(data[:]))),
                 # Only one thread knows the position of an uneven row.
                 pyarrow.csv.ReadOptions(use_threads=False, block_size=block, column_names=names),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.separator,
                     newlines_in_values=quoted,
-                    invalid_row_handler=self._set_aside,
+                    invalid_row_handler=lend(self._set_aside),
                 ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False, column_types=dict.fromkeys(names, pa.string())
