@@ -35,7 +35,7 @@ def _open(source: Tabular, framing: Framing, suits: Callable[[Grid], bool]) -> G
     file = load(source)
     if file.data.startswith(workbooks.SIGNATURES):
         framing.refuse(f"the workbook {file.name}", "encoding")
-        return _unfold(workbooks.Workbook(file).choose(framing, suits))
+        return _unfold(workbooks.read_workbook(file, framing, suits))
     if file.data.startswith(frames.PARQUET_SIGNATURE):
         framing.refuse(f"the Parquet file {file.name}", "sheet", "encoding", "header_row")
         return frames.read_parquet(file)

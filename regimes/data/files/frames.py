@@ -1,9 +1,12 @@
 """Parquet files and pandas objects, whose columns already have types, as grids."""
 
+from itertools import accumulate
+
 import pandas as pd
 import pyarrow as pa
 
-from regimes.data.files import limits
+from regimes.data.files import limits, unpacker
+from regimes.data.files.confined import Damaged, confined
 from regimes.data.files.layout import Layout
 from regimes.data.files.sources import Upload
 from regimes.data.parsing.grid import Column, Grid
@@ -11,25 +14,22 @@ from regimes.data.parsing.vocabulary import meaning
 from regimes.errors import InputError
 
 PARQUET_SIGNATURE = b"PAR1"
+_DAMAGE = (Damaged, pa.ArrowException, ValueError, LookupError, TypeError, SyntaxError)
 
 
 def read_parquet(file: Upload) -> Grid:
-    import pyarrow.parquet
-
     try:
-        parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data))
-        limits.check_shape(parquet.metadata.num_rows, parquet.metadata.num_columns, file.name)
-        # Only the batches show the true size, since one stored value can stand for millions.
-        batches, size = [], 0
-        for batch in parquet.iter_batches(batch_size=8192):
-            size += batch.nbytes
-            limits.check_size(size, file.name)
-            batches.append(batch)
-        frame = pa.Table.from_batches(batches, parquet.schema_arrow).to_pandas()
-        return frame_grid(frame, file.name)
+        with confined(file.name, unpacker.parquet, file.data) as next_part:
+            rows, columns = next_part()
+            limits.check_shape(rows, columns, file.name)
+            # Only the batches show the true size, since one stored value can stand for millions.
+            for size in accumulate(iter(next_part, None)):
+                limits.check_size(size, file.name)
+            table = next_part()
+        return frame_grid(table.to_pandas(), file.name)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, SyntaxError) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{file.name} is a damaged or incomplete Parquet file. Write or download it again."
         ) from error

@@ -9,13 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from regimes.data.files import limits
+from regimes.data.files import limits, unpacker
+from regimes.data.files.confined import Damaged, confined
 from regimes.errors import InputError
 
 _DETECTED = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_DETECTED)
 CODE_PAGES = (*_DETECTED, "cp1250", "cp1254")
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
+_ZIP_ENTRY = b"PK\x01\x02"
 _DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, OSError)
 
 
@@ -38,7 +40,7 @@ def load(source: Source) -> Upload:
         data = _unpack(packed)
     except InputError:
         raise
-    except _DAMAGED_ARCHIVE as error:
+    except (Damaged, *_DAMAGED_ARCHIVE) as error:
         raise InputError(
             f"{packed.name} is damaged, cut short or locked with a password. "
             "Download or save it again."
@@ -110,6 +112,8 @@ def _unpack(packed: Upload) -> bytes:
         return _read_past_limit(gzip.GzipFile(fileobj=io.BytesIO(packed.data)))
     if not packed.data.startswith(b"PK\x03\x04"):
         return packed.data
+    if packed.data.count(_ZIP_ENTRY) > limits.MAX_ARCHIVE_MEMBERS:  # too many even to list
+        raise _not_one_file(packed, f"over {limits.MAX_ARCHIVE_MEMBERS:,}")
     archive = zipfile.ZipFile(io.BytesIO(packed.data))
     limits.check_size(sum(member.file_size for member in archive.infolist()), packed.name)
     if any(part in archive.namelist() for part in _WORKBOOK_PARTS):
@@ -120,8 +124,17 @@ def _unpack(packed: Upload) -> bytes:
         if not member.is_dir() and not Path(member.filename).name.startswith(".")
     ]
     if len(members) != 1:
-        raise InputError(
-            f"{packed.name} is an archive of {len(members)} files, not a table. "
-            "Unpack it and use the file that you need."
-        )
-    return archive.read(members[0])
+        raise _not_one_file(packed, str(len(members)))
+    (member,) = members
+    if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return _read_past_limit(archive.open(member))
+    # zipfile expands bzip2 and LZMA without bound, whatever size the archive states.
+    with confined(packed.name, unpacker.zip_member, packed.data, member.filename) as next_part:
+        return bytes(next_part())
+
+
+def _not_one_file(packed: Upload, count: str) -> InputError:
+    return InputError(
+        f"{packed.name} is an archive of {count} files, not a table. "
+        "Unpack it and use the file that you need."
+    )

@@ -82,7 +82,7 @@ def open_table(
 def list_sheets(source: Source) -> tuple[str, ...]:
     """A workbook's sheets, hidden ones last. Other formats have none."""
     file = load(source)
-    return workbooks.Workbook(file).sheets if file.data.startswith(workbooks.SIGNATURES) else ()
+    return workbooks.sheet_names(file) if file.data.startswith(workbooks.SIGNATURES) else ()
 
 
 def read_text(source: Source, encoding: str | None = None) -> str:
