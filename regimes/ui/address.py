@@ -18,6 +18,7 @@ class _Control:
     page: str | None
     value: object
     default: object
+    last_run: int = -1
 
 
 @dataclass
@@ -27,6 +28,7 @@ class _Address:
     controls: dict[str, _Control] = field(default_factory=dict)
     edited: dict[str, _Control] = field(default_factory=dict)
     widgets_replaced: int = 0
+    runs: int = 0
 
     def update(self, changes: Mapping[str, object]) -> None:
         merged = {**self.settings, **changes}
@@ -51,6 +53,7 @@ def arrive(page: str) -> None:
         control.value = value
     address.edited.clear()
     address.page = page
+    address.runs += 1
 
 
 def current() -> dict[str, str]:
@@ -67,8 +70,11 @@ def bind(key: str, value: object, default: object) -> dict[str, Any]:
         address.widgets_replaced += 1
         control = _Control(f"{key}~{address.widgets_replaced}", address.page, value, default)
     address.controls[key] = control
-    if st.session_state.get(control.widget_key, ...) != value:
+    # The browser forgets a widget that a run left out, and would report its blank state as an edit.
+    forgotten = control.last_run < address.runs - 1
+    if forgotten or st.session_state.get(control.widget_key, ...) != value:
         st.session_state[control.widget_key] = value
+    control.last_run = address.runs
     # The callback calls nothing of Streamlit's, so a quick second click cannot cut it short.
     return {"key": control.widget_key, "on_change": partial(address.edited.update, {key: control})}
 

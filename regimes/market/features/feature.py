@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from regimes.arrays import Floats
 from regimes.market.features.bars import Bars
 
+_LONGEST_ECHO = 20  # bars; counted for less than this, a slow feature is far too timid
+
 
 class Feature(ABC):
     """Arrays have a value for each bar, NaN where it is unknown."""
@@ -28,7 +30,7 @@ class Feature(ABC):
     @property
     def fresh_share(self) -> float:
         """How much of a row's value is evidence that the row before did not give."""
-        return 1.0 / self.reach
+        return 1.0 / min(self.reach, _LONGEST_ECHO)
 
     @property
     def tells_risk(self) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from regimes.arrays import Floats
 
-_CLEAR_FROM = 2.0  # standard errors
+_CLEAR_FROM = 2.33  # standard errors, which chance passes once in a hundred
 
 
 def tells_of_next_move(filtered: Floats, returns: Floats) -> bool:
