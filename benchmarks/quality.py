@@ -1,19 +1,33 @@
-"""How good the answers are: trading, false alarms and state counts."""
+"""How good the answers are: regimes, trading, false alarms and state counts."""
 
 import numpy as np
+import pandas as pd
 
 import regimes
-from inputs import as_prices, histories, simulate
+from inputs import as_prices, shared, simulate
 from measure import main
 from regimes.data.samples import STOCKS
 
-SCORED_FROM = {
-    "sp500": "1990-01-01",
-    "dax": "2004-01-01",
-    "shanghai": "2001-01-01",
-    "bitcoin": "2017-07-01",
+SPELLINGS = {
+    "Risk explained": "{:.2f}",
+    "Ordered": "{:.0%}",
+    "Changes a year": "{:.1f}",
+    "Overconfidence": "{:+z.2f}",
+    "Firm calls kept": "{:.0%}",
+    "Sharpe gain": "{:+z.2f}",
+    "Drawdown ratio": "{:.2f}",
+    "Trades a year": "{:.1f}",
 }
-COLUMNS = ("Buy and hold", "200-bar average", "Volatility target", "`classic`", "`risk`")
+SETTINGS = {
+    "`--plain`": {"plain": True},
+    "`--features price`": {"features": "price"},
+    "`--features daily`": {"features": "daily"},
+    "`--features risk`": {"features": "risk"},
+    "`--model student-t`": {"model": "student-t"},
+    "`--model jump`": {"model": "jump"},
+    "`--states 2`": {"states": 2},
+    "`--states 4`": {"states": 4},
+}
 
 
 def table(title: str, columns: tuple[str, ...], rows: dict[str, list[str]]) -> None:
@@ -22,43 +36,70 @@ def table(title: str, columns: tuple[str, ...], rows: dict[str, list[str]]) -> N
         print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
-def strategies(prices: regimes.Prices, score_from: str | None = None) -> np.ndarray:
-    classic, risk = (
-        regimes.backtest(prices, features=features, score_from=score_from, splits="keep").strategies
-        for features in ("classic", "risk")
-    )
-    regime, *rules = classic.values()
-    return np.array(
-        [
-            (f.sharpe, 100 * f.max_drawdown, f.switches_per_year)
-            for f in (*rules, regime, risk["regimes"])
-        ]
-    )
+def markets() -> dict[str, regimes.Prices]:
+    paths = sorted(shared("markets").iterdir())
+    return {path.name.partition(".")[0]: regimes.read_prices(path) for path in paths}
 
 
-def trading() -> None:
-    markets = histories()
-    figures = {
-        f"{name}, from {date[:7]}": strategies(markets[name], date)
-        for name, date in SCORED_FROM.items()
+def figures(prices: regimes.Prices, refit_months: float = 1, **settings: object) -> pd.Series:
+    result = regimes.backtest(prices, refit_months=refit_months, splits="keep", **settings)
+    calls = result.table.set_index("date")
+    variance = (np.log1p(calls["return"]) ** 2).rolling(20).mean().shift(-20)
+    risk = np.log(variance[variance > 1e-12])
+    chances = calls.filter(regex=r"^p\d").loc[risk.index]
+    left = risk - chances @ np.linalg.lstsq(chances, risk)[0]
+    steps = np.diff(risk.groupby(calls["state"]).mean().reindex(range(chances.shape[1]))) / 2
+
+    late = calls[len(calls) // 2 :]
+    hindsight = regimes.detect(prices, splits="keep", **settings).table.set_index("date")["state"]
+    stated, kept = late[chances.columns].max(axis=1), late["state"] == hindsight.reindex(late.index)
+    held = result.strategies["buy_and_hold"]
+    found = {
+        "Risk explained": 1 - left.var() / risk.var(),
+        "Ordered": float((steps >= np.log(1.15)).all()),
+        "Changes a year": (calls["state"].diff().dropna() != 0).sum() / result.ledger.years,
+        "Overconfidence": stated.mean() - kept.mean(),
+        "Firm calls kept": kept[stated > 0.95].mean(),
     }
-    figures["Mean of the four"] = np.mean(list(figures.values()), axis=0)
-    figures["Nasdaq sample"] = strategies(regimes.sample_prices("nasdaq"))
-    figures["Mean of the 20 sample stocks"] = np.mean(
-        [strategies(regimes.sample_prices(s)) for s in STOCKS], axis=0
-    )
+    for name, rule in result.strategies.items():
+        prefix = "" if name == "regimes" else f"{name} "
+        found[f"{prefix}Sharpe gain"] = rule.sharpe - held.sharpe
+        found[f"{prefix}Drawdown ratio"] = rule.max_drawdown / held.max_drawdown
+        found[f"{prefix}Trades a year"] = rule.switches_per_year
+    return pd.Series(found)
+
+
+def spelled(row: pd.Series, prefix: str = "", first: int = 0) -> list[str]:
+    return [form.format(row[prefix + name]) for name, form in list(SPELLINGS.items())[first:]]
+
+
+def default() -> None:
+    rows = pd.DataFrame({name: figures(prices) for name, prices in markets().items()}).T
+    stocks = pd.DataFrame([figures(regimes.sample_prices(symbol)) for symbol in STOCKS])
+    means = {"**Mean of the 24**": rows.mean(), "Mean of the 20 sample stocks": stocks.mean()}
+    cells = {name: spelled(row) for name, row in [*rows.iterrows(), *means.items()]}
+    table("Market", tuple(SPELLINGS), cells)
+    rules = ("", "constant_weight ", "moving_average ", "volatility_target ")
+    cells = {rule or "regimes": spelled(rows.mean(), rule, first=5) for rule in rules}
+    table("Rule", tuple(SPELLINGS)[5:], cells)
+
+
+def other_settings() -> None:
+    histories = markets().values()
     cells = {
-        label: [f"{s:.2f} / {d:.0f} / {w:.1f}" for s, d, w in rows]
-        for label, rows in figures.items()
+        label: spelled(pd.DataFrame([figures(p, 12, **settings) for p in histories]).mean())
+        for label, settings in ({"Default": {}} | SETTINGS).items()
     }
-    table("Sharpe / drawdown % / switches a year", COLUMNS, cells)
+    table("Yearly refits", tuple(SPELLINGS), cells)
 
 
 def false_alarms() -> None:
-    passed = sum(
-        regimes.check(as_prices(simulate(2500, [0.01], seed=seed))).passed for seed in range(100)
+    walks = [as_prices(simulate(2500, [0.01], seed=seed)) for seed in range(100)]
+    passed = sum(regimes.check(prices).passed for prices in walks)
+    named = sum(not regimes.detect(prices).current.noise for prices in walks)
+    print(
+        f"\nOf 100 random walks, {passed} pass the reality check and {named} get a named reading."
     )
-    print(f"\nReality check: p ≤ 0.05 on {passed} of 100 fat-tailed random walks of 2,500 days.")
 
 
 def state_counts() -> None:
@@ -71,4 +112,4 @@ def state_counts() -> None:
 
 
 if __name__ == "__main__":
-    main(trading, false_alarms, state_counts)
+    main(default, other_settings, false_alarms, state_counts)

@@ -61,11 +61,6 @@ class Settings:
         return {name: value for name, (value, default) in values.items() if value != default}
 
     @property
-    def on_ladder(self) -> bool:
-        """Whether the fit allows for overlapping windows, and holds states to levels of risk."""
-        return self.family.takes_prior and not self.plain
-
-    @property
     def rows_to_fit(self) -> int:
         """The fewest rows of features that support this many states."""
         return max(80, 10 * self.states * (self.states + 1))

@@ -94,6 +94,12 @@ class Training:
     smoothed: Floats
 
 
+def on_ladder(rows: Rows, settings: Settings) -> bool:
+    """Whether the fit corrects for overlap. Where rows share nothing, the textbook's is sound."""
+    overlapping = any(feature.fresh_share < 1 for feature in rows.features)
+    return overlapping and settings.family.takes_prior and not settings.plain
+
+
 def train(
     rows: Rows,
     settings: Settings,
@@ -106,11 +112,12 @@ def train(
     """A fit on the ladder has one start. In any other, `warm` models join the random ones."""
     used = _varying(rows.columns, settings)
     columns, features = rows.columns[used], list(compress(rows.features, used))
+    ladder = on_ladder(rows, settings)
     variance = float(np.nanmean(rows.returns**2))
-    alarms = _alarms(_settled_news(rows), variance, settings.on_ladder)
+    alarms = _alarms(_settled_news(rows), variance, ladder)
     recipe = Recipe(settings.states, min_variance_ratio=1e-3, jump_penalty=settings.jump_penalty)
     search = settings.family.search()
-    if settings.on_ladder:
+    if ladder:
         tells_risk = np.array([feature.tells_risk for feature in features])
         recipe = replace(
             recipe,
@@ -134,7 +141,10 @@ def train(
 
     smoothed = model.smooth(columns, edges, alarms).smoothed
     laws = fit_return_laws(rows.returns, smoothed)
-    return Training(RegimeModel(model, used, laws, variance, settings.on_ladder, fit), smoothed)
+    # Two low rungs can end up the wrong way round. The top one is held in place by the alarms.
+    order = np.append(np.argsort(laws.deviation[:-1], kind="stable"), settings.states - 1)
+    states = RegimeModel(model.reordered(order), used, laws.reordered(order), variance, ladder, fit)
+    return Training(states, smoothed[order])
 
 
 def _varying(columns: Floats, settings: Settings) -> Flags:

@@ -14,7 +14,7 @@ from regimes.errors import InputError, Notice
 from regimes.market.features.bars import bars_of
 from regimes.market.features.sets import warm_up_rows
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.regime_model import RegimeModel, train
+from regimes.market.fit.regime_model import RegimeModel, on_ladder, train
 from regimes.market.fit.study import Study, prices_under_study, require_rows, study_of
 from regimes.market.settings import Settings
 from regimes.options import require_between
@@ -133,7 +133,7 @@ def walk(
 
     # A search from scratch opens each stretch of warm refits, so no old optimum outlives one.
     openings = range(0, len(edges) - 1, _REFITS_PER_SEARCH)
-    searched = openings[:1] if study.settings.on_ladder else openings  # which has only one start
+    searched = openings[:1] if on_ladder(rows, study.settings) else openings  # it has one start
     share = _SEARCH_SHARE_OF_WORK * len(searched) / len(openings)
     searches = map_on_cores(lambda refit: fit(refit, [], None), searched, report(0, share))
 

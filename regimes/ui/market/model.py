@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from regimes.charts import model as charts
+from regimes.market.fit.regime_model import on_ladder
 from regimes.market.validation.diagnostics import full_search, residuals, shapes
 from regimes.market.validation.selection import rank_models
 from regimes.market.validation.stability import RESAMPLES, stability
@@ -98,10 +99,10 @@ def _comparison(market: Market) -> None:
 
 
 def _textbook(market: Market) -> None:
-    if not market.settings.family.takes_prior:
-        st.markdown("This model has only one way of fitting. Choose a hidden Markov model.")
-        return
     detection = market.detection()
+    if not on_ladder(detection.study.rows, replace(market.settings, plain=False)):
+        st.markdown("With this model and these features, the default fit is the textbook's.")
+        return
     both = market.cached("textbook", lambda: side_by_side(detection))
     st.markdown(
         "The textbook counts each row as fresh evidence, though neighbouring windows share most of "

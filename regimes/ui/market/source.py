@@ -16,6 +16,7 @@ from regimes.data.yahoo import NoNetwork, RateLimited, YahooFailure, fetch_price
 from regimes.errors import InputError
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.labelling import Labelling
+from regimes.market.fit.regime_model import on_ladder
 from regimes.market.fit.walk_forward import Schedule, WalkForward, walk
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import RealityCheck, reality_check
@@ -86,7 +87,7 @@ class Market:
 
     def calls_on_record(self, shown: Labelling) -> Labelling:
         """The calls as known then, unless making them would take a search at every refit."""
-        if self.settings.on_ladder:
+        if on_ladder(shown.study.rows, self.settings):
             with suppress(InputError):  # too short to walk forward
                 return self.walked()
         return shown

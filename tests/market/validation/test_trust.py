@@ -67,7 +67,7 @@ def test_too_short_a_history_cannot_be_compared():
 
 
 def test_a_true_model_looks_right_from_inside():
-    detection = regimes.detect(as_prices(simulate(6000)), 2, "daily", plain=True)
+    detection = regimes.detect(as_prices(simulate(6000)), 2, "daily")
     np.testing.assert_allclose(
         shapes(detection).covariances, detection.states.model.emissions.covariances, rtol=0.01
     )
