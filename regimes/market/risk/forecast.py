@@ -30,8 +30,8 @@ class Weights:
         return np.asarray((signals.memories @ self.memories) * np.exp(signals.tilts @ self.tilts))
 
 
-NEXT_BAR = Weights((0.4, 0.26, 0.21, 0.5), (0.14, 0.11, -0.17, -0.35, 0.26, 0.73))
-NEXT_MONTH = Weights((0.51, 0.13, 0.31, 0.44), (0.21, -0.03, -0.36, -0.19, 0.36, 0.35))
+NEXT_BAR = Weights((0.4, 0.25, 0.22, 0.5), (0.13, 0.14, -0.2, -0.36, 0.27, 0.73, -0.2))
+NEXT_MONTH = Weights((0.5, 0.11, 0.32, 0.44), (0.18, 0.09, -0.39, -0.19, 0.37, 0.39, -0.62))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,12 @@ from regimes.data.history.rolling import fading_mean, lagged
 from regimes.market.features.bars import Returns
 
 # Half-lives, in bars.
-_DAY, _WEEK, _MONTH, _QUARTER, _DECADE = 1, 5, 16, 64, 2500
+_DAY, _WEEK, _MONTH, _QUARTER, _YEAR, _DECADE = 1, 5, 16, 64, 250, 2500
 _FALL, _SHOCK = 4, 2
 _DAMPED_BEYOND = 2.0  # usual moves
 _SHOCK_SIZES = (1.5, 3.5)  # usual moves: a fall counts from the first, and in full at the second
 _LEAST_OF_UNDAMPED = 0.5
+_USUAL_UNREST = 0.45
 _STRONGEST_TILT = 4.0
 _TINY = 1e-16
 
@@ -25,7 +26,8 @@ class Signals:
     #: Variances: of closes over a month; of ranges over a day and a week; of closes in their place.
     memories: Floats
     #: The long run, the last quarter and the month's ranges against the month's closes, in logs;
-    #: then the recent return, the size of the trend, and recent sharp falls, in usual moves.
+    #: then the recent return, the size of the trend, and recent sharp falls, in usual moves; and
+    #: how much the variance itself has moved.
     tilts: Floats
     #: A constant, the tilts, and log ratios of memories. A market learns its own weights for these.
     contrasts: Floats
@@ -59,12 +61,20 @@ def signals_of(returns: Returns, ranges: Returns | None) -> Signals:
         _drift(moves, _FALL) / usual,
         np.abs(_drift(moves, _QUARTER)) / usual,
         _drift(shocks, _SHOCK),
+        _unrest(month),
     )
     contrasts = np.array([np.ones(len(month)), *tilts, np.log(month / week), np.log(day / week)]).T
     contrasts.clip(-_STRONGEST_TILT, _STRONGEST_TILT, out=contrasts)
     memories = np.array([month, ranged * day, ranged * week, (1 - ranged) * week]).T
     floor = _LEAST_OF_UNDAMPED * _fading(squares, _MONTH)
     return Signals(memories, contrasts[:, 1 : 1 + len(tilts)], contrasts, floor)
+
+
+def _unrest(variance: Floats) -> Floats:
+    """The past year's swings in log variance, beyond the usual. Calm tends to follow large ones."""
+    level = np.log(np.where(variance > 2 * _TINY, variance, np.nan))
+    swings = fading_mean((level - fading_mean(level, _QUARTER)) ** 2, _YEAR, at_least=_QUARTER)
+    return np.asarray(np.nan_to_num(np.sqrt(swings).clip(max=1.0) - _USUAL_UNREST))
 
 
 def _fading(values: Returns, half_life: float) -> Floats:
