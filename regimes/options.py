@@ -1,5 +1,6 @@
 """Checking the keywords of the public functions."""
 
+import datetime as dt
 import math
 from collections.abc import Collection
 from dataclasses import fields
@@ -7,6 +8,8 @@ from numbers import Integral, Real
 from typing import Any
 
 from regimes.errors import InputError
+
+Day = dt.date | str | None
 
 
 def require_one_of(name: str, value: object, choices: Collection[object]) -> None:

@@ -15,7 +15,6 @@ from regimes.charts.backtest import equity_chart
 from regimes.charts.risk import breach_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
-from regimes.data.history.prices import Day
 from regimes.market.fit.description import episodes
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.walk_forward import Schedule, walk
@@ -31,6 +30,7 @@ from regimes.market.validation.track_record import (
     revisions,
     what_followed,
 )
+from regimes.options import Day
 from regimes.threads import Progress
 from regimes.words import risk_record as judged
 from regimes.words.backtest import strategy_rows, terms

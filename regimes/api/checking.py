@@ -6,9 +6,9 @@ from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.model import reality_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
-from regimes.data.history.prices import Day
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import SHUFFLES, RealityCheck, reality_check
+from regimes.options import Day
 from regimes.threads import Progress
 from regimes.words.data import introduction
 

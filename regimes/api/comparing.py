@@ -10,11 +10,11 @@ from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.model import ranking_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
-from regimes.data.history.prices import Day
 from regimes.market.settings import FEATURE_SETS, MODELS, STATE_COUNTS, Settings
 from regimes.market.validation.diagnostics import full_search
 from regimes.market.validation.selection import Comparison, rank_models
 from regimes.market.validation.textbook import side_by_side
+from regimes.options import Day
 from regimes.threads import Progress
 from regimes.words import model as words
 

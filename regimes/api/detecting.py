@@ -12,7 +12,6 @@ from regimes.api.risk import WithRisk
 from regimes.charts.history import history_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
-from regimes.data.history.prices import Day
 from regimes.market.fit.description import drivers, episodes, regime_table
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.risk.outlook import Outlook, outlook
@@ -21,6 +20,7 @@ from regimes.market.settings import Settings
 from regimes.market.validation.diagnostics import Residuals, Shapes, residuals, shapes
 from regimes.market.validation.stability import Stability, stability
 from regimes.market.validation.track_record import HeldUp, held_up
+from regimes.options import Day
 from regimes.words import regimes as words
 from regimes.words.data import introduction
 from regimes.words.risk import DEFINITIONS, basis, risk_rows

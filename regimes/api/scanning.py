@@ -10,10 +10,10 @@ from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.style import Figure
 from regimes.charts.watchlist import timeline_chart
 from regimes.data.history.answers import Splits
-from regimes.data.history.prices import Day
 from regimes.data.listings import Sources, histories
 from regimes.market.settings import Settings
 from regimes.market.watchlist import LOOKBACK, Watchlist, scan_histories
+from regimes.options import Day
 from regimes.threads import Progress
 from regimes.words.command import explain
 from regimes.words.watchlist import headline, printed_symbol_rows

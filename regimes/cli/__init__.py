@@ -18,7 +18,6 @@ def main(arguments: list[str] | None = None) -> int:
         launch(arguments)
         return 0
 
-    from regimes.cli import commands
     from regimes.cli.options import parse
     from regimes.cli.output import on_stdout, stand_in_for_closed_streams, tell
     from regimes.words.command import explain
@@ -27,6 +26,8 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         with on_stdout():  # for --help
             options = parse(arguments)
+        from regimes.cli import commands  # only now, since it loads pandas
+
         getattr(commands, options.command)(options)
     except InputError as error:
         tell(f"regimes: {explain(error)}")

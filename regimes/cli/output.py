@@ -9,9 +9,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from regimes.api.records import Record, finite
 from regimes.errors import InputError, Notice
 from regimes.threads import Progress
 
@@ -79,8 +78,10 @@ def show(text: str) -> None:
         _print(text, sys.stdout)
 
 
-def show_json(result: Record) -> None:
+def show_json(result: dict[str, Any]) -> None:
     """One object on stdout, with null for what is not a finite number."""
+    from regimes.api.records import finite  # --help needs this module, and no pandas
+
     with on_stdout():
         print(json.dumps(finite(result), indent=2, allow_nan=False))
 

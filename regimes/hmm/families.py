@@ -1,12 +1,16 @@
 """The model families on offer. To add one, write its search and list it in `FAMILIES`.
 
-A search is imported on first use, so that names and labels can be read without loading numba.
+A search is imported on first use, so that names and labels can be read without numpy or numba.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from regimes.hmm.contract import Model, Search
+if TYPE_CHECKING:
+    from regimes.hmm.contract import Search
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from regimes.data.history.answers import Answers
-from regimes.data.history.prices import Day
 from regimes.errors import InputError
 from regimes.hmm.families import FAMILIES, Family
-from regimes.options import require_between, require_one_of, require_whole
+from regimes.options import Day, require_between, require_one_of, require_whole
 
 FEATURE_SETS = {
     "classic": "Returns and volume",

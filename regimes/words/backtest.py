@@ -1,8 +1,9 @@
 """Words about a backtest."""
 
+import numpy as np
 import pandas as pd
 
-from regimes.market.fit.walk_forward import Schedule
+from regimes.market.fit.walk_forward import LEAST_GROWTH, WalkForward
 from regimes.market.trading.backtest import Backtest, SharpeGap
 from regimes.market.trading.strategies import SMALLEST_TRADE, STRATEGIES, Trading
 from regimes.words.figures import ABSENT, change, level, number, percent
@@ -16,7 +17,7 @@ def terms(result: Backtest) -> str:
         f"Scored from {first} to {last}: {ledger.years:.3g} years, of "
         f"{spacing.count(ledger.bars_per_year)} each. {rule(trading, result.walked.states.names)} "
         f"Trades come {spacing.count(trading.delay)} after each signal, at {trading.cost_bp:g} "
-        f"bp a side. Cash earns {_exact(trading.cash_yield)}. {refitting(result.walked.schedule)}"
+        f"bp a side. Cash earns {_exact(trading.cash_yield)}. {refitting(result.walked)}"
     )
 
 
@@ -33,8 +34,9 @@ def rule(trading: Trading, names: tuple[str, ...]) -> str:
     return f"{sentence}."
 
 
-def refitting(schedule: Schedule) -> str:
+def refitting(walked: WalkForward) -> str:
     """What each model was fitted to."""
+    schedule, steps = walked.schedule, np.diff(walked.edges)
     months, years = schedule.refit_months, schedule.train_years
     rows = (
         f"the last {years:g} years"
@@ -42,6 +44,8 @@ def refitting(schedule: Schedule) -> str:
         else f"all earlier bars, from {years:g} years on"
     )
     interval = "month" if months == 1 else f"{months:g} months"
+    if steps.max() > steps[0]:
+        interval += f" (later, once the bars have grown by {_exact(LEAST_GROWTH)})"
     return f"The model is refitted every {interval}, on {rows}."
 
 

@@ -53,7 +53,8 @@ def flip_sentence(view: Outlook) -> str:
         return "No plausible next close would change the call on its own."
     if idle := [flip for flip in view.flips if flip.change == 0]:
         return (
-            f"At ordinary volume, even an unchanged close would turn the call to {idle[0].regime}."
+            f"Even an unchanged close would turn the call to {idle[0].regime}, as older bars leave "
+            "the windows. The chances are counted from earlier calls, and do not allow for that."
         )
     moves = [
         f"{price(flip.close)} ({change(flip.change)}) would turn the call to {flip.regime}"

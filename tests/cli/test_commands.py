@@ -159,3 +159,12 @@ def test_a_fit_loads_none_of_the_slow_libraries():
         "assert not {'streamlit', 'sklearn', 'plotly', 'yfinance'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_help_loads_no_library():
+    script = (
+        "import sys, contextlib; from regimes.cli import main\n"
+        "with contextlib.suppress(SystemExit): main(['fit', '--help'])\n"
+        "assert not {'numpy', 'pandas', 'numba'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -14,8 +14,7 @@ from regimes.data.history.health import diagnose, spacing_notices
 from regimes.data.history.spacing import Spacing, start_of_latest_spacing
 from regimes.data.history.traded import Traded, traded_rows
 from regimes.errors import InputError, Notice
-
-Day = dt.date | str | None
+from regimes.options import Day
 
 
 @dataclass(frozen=True)

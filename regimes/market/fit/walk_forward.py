@@ -23,6 +23,9 @@ from regimes.threads import Progress, map_on_cores
 #: Vector and scalar code round differently, and which handles a row depends on the file's length.
 DECIMALS = 10
 _LONGEST_FIRST_WINDOW = 10_000  # bars: three years of minutes would be a million
+#: A refit waits until the rows have grown by this share. Fewer would change next to nothing.
+LEAST_GROWTH = 0.004
+_FILTER_LEAD_IN = 2000  # bars: the filter has long forgotten any earlier ones
 _FEWEST_BARS_TO_SCORE = 5
 _REFITS_PER_SEARCH = 6
 _SEARCH_SHARE_OF_WORK = 0.6
@@ -105,6 +108,15 @@ def _causal_study(prices: Prices, settings: Settings, schedule: Schedule) -> tup
     return replace(study, own_notices=tuple(notices)), window - warm_up
 
 
+def _refit_edges(first: int, n_rows: int, step: int, rolling: bool) -> Integers:
+    """The first row that each refit labels, then `n_rows`."""
+    edges = [first]
+    while edges[-1] < n_rows:
+        too_few = 0 if rolling else int(LEAST_GROWTH * edges[-1] / step)
+        edges.append(edges[-1] + step * (1 + too_few))
+    return np.minimum(edges, n_rows)
+
+
 def walk(
     prices: Prices, settings: Settings, schedule: Schedule, progress: Progress | None = None
 ) -> WalkForward:
@@ -112,7 +124,7 @@ def walk(
     study, window = _causal_study(prices, settings, schedule)
     rows, per_year = study.rows, study.spacing.bars_per_year
     step = max(1, round(schedule.refit_months * per_year / 12))
-    edges = np.append(np.arange(window, len(rows), step), len(rows))
+    edges = _refit_edges(window, len(rows), step, schedule.rolling)
 
     def training_rows(refit: int) -> slice:
         return slice(edges[refit] - window if schedule.rolling else 0, edges[refit])
@@ -141,7 +153,8 @@ def walk(
         warm, results = [states for found in searches[: stretch + 1] for states in found][-2:], []
         for refit in range(openings[stretch], len(edges) - 1)[:_REFITS_PER_SEARCH]:
             warm = fit(refit, warm, 0) or fit(refit, [], None) or warm[-1:]
-            filtered = warm[0].filtered(rows[training_rows(refit).start : edges[refit + 1]])
+            lead_in = max(training_rows(refit).start, edges[refit] - _FILTER_LEAD_IN)
+            filtered = warm[0].filtered(rows[lead_in : edges[refit + 1]])
             results.append((warm[0], filtered[:, edges[refit] - edges[refit + 1] :].copy()))
         return results
 

@@ -6,12 +6,11 @@ from itertools import accumulate
 import numpy as np
 
 from regimes.arrays import Floats
-from regimes.data.history.prices import Day
 from regimes.data.history.rolling import lagged, trailing_mean
 from regimes.errors import InputError
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.recent import recent_variance
-from regimes.options import require_between
+from regimes.options import Day, require_between
 
 STRATEGIES = {
     "regimes": "Regimes",

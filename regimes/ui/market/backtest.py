@@ -108,7 +108,5 @@ def show_records(result: Backtest) -> None:
 
 
 def _outlook_record(result: Backtest) -> None:
-    picture, _ = st.columns(2, gap="large")
-    with picture:
-        draw(calibration_chart(result), "Forecast chances of regimes against their frequencies")
-        st.caption(calibration_sentence(result.record.calibration))
+    draw(calibration_chart(result), "Forecast chances of regimes against their frequencies")
+    st.caption(calibration_sentence(result.record.calibration))

@@ -6,6 +6,7 @@ import regimes
 from markets import as_prices, damaged, kinds, simulate, with_split
 from regimes.market.settings import FEATURE_SETS, MODELS
 from regimes.market.validation.track_record import revisions, what_followed
+from regimes.words.backtest import terms
 
 QUICK = {"train_years": 1.5, "refit_months": 2}
 
@@ -144,3 +145,23 @@ def test_the_record_of_the_calls_and_the_outlook(result):
     record = result.record
     assert record.risk.volatility_losses["forecast"] < record.risk.volatility_losses["exponential"]
     np.testing.assert_allclose(record.breaches["rate"], record.breaches["chance"], rtol=0.4)
+
+
+def test_refits_thin_out_only_once_a_month_adds_next_to_nothing():
+    prices = as_prices(simulate(9000))
+    result = regimes.backtest(prices, train_years=18)
+    walked = result.walked
+    trained_on, steps = walked.first + walked.edges[:-2], np.diff(walked.edges)[:-1]
+    assert set(steps[trained_on < 5500]) == {22}
+    assert set(steps[trained_on >= 5500]) == {44}
+    assert "once the bars have grown by 0.4%" in terms(result)
+    whole = walked.states.filtered(walked.study.rows)[:, -1]
+    np.testing.assert_allclose(walked.today, whole, atol=1e-9)
+
+
+def test_the_terms_state_every_assumption_in_force():
+    options = {"weights": (1, 0.25, -0.5), "confirm": 0.8, "cash_yield": 0.0225, "rolling": True}
+    stated = terms(regimes.backtest(as_prices(simulate()), **QUICK, **options))
+    for part in ("25% in Normal, -50% in Turbulent", "calls of 80%", "2.25%", "every 2 months"):
+        assert part in stated
+    assert "the last 1.5 years" in stated
