@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from regimes.hmm.contract import Search
+    from regimes.hmm.contract import Model, Search
 
 
 @dataclass(frozen=True)
