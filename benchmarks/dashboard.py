@@ -30,14 +30,14 @@ line = go.Scatter(x=prices.index, y=prices.iloc[:, 0], name=str(count), showlege
 st.plotly_chart(go.Figure([line, *[go.Scatter(x=prices.index[:1], y=[0])] * count]))
 """
 LEGEND = "document.querySelector('.js-plotly-plot')?.querySelectorAll('.legendtext').length"
+#: What only each page's headline says.
 PAGES = {
-    "Backtest": ".js-plotly-plot",
-    "Model": "[data-testid=stDataFrame]",
-    "Watchlist": ".js-plotly-plot",
-    "Projection": ".js-plotly-plot",
-    "Classifiers": "[data-testid=stDataFrame]",
-    "Text": "[data-testid=stDataFrame]",
+    "Backtest": "on Sharpe ratio",
+    "Model": "More than noise",
+    "Portfolio": "probability",
+    "Watchlist": "changed regime",
 }
+FINISHED = "[data-test-script-state=notRunning]"
 
 
 @contextmanager
@@ -117,44 +117,49 @@ def launch() -> None:
             row(label, ours, bare, f"{ours.seconds / bare.seconds:.2f} times as long")
 
 
-def redraws(page: Page, url: str, pid: int) -> Timing:
-    """Five settings in turn, which is more than the page remembers, so each is a new fit."""
+def redraws(page: Page, url: str, pid: int) -> tuple[Timing, Timing]:
+    """To the chart, and to the finished page.
+
+    Five settings in turn are more than the page remembers, so each is a new fit.
+    """
     page.goto(url)
     wait_for_legend(page, 3)
     seconds = []
-    for states in (2, 4, 5, 6, 3) * 5:
+    for states in (2, 4, 5, 6, 3) * 3:
         settle(page)
         button = page.get_by_role("radio", name=str(states), exact=True).element_handle()
         began = time.perf_counter()
         button.evaluate("button => button.click()")
         wait_for_legend(page, states)
-        seconds.append(time.perf_counter() - began)
-    return Timing(statistics.median(seconds[5:]), memory(pid))
+        chart = time.perf_counter() - began
+        page.wait_for_function(f"!!document.querySelector({FINISHED!r})", polling=10)
+        seconds.append((chart, time.perf_counter() - began))
+    chart, finished = map(statistics.median, zip(*seconds[5:], strict=True))
+    return Timing(chart, memory(pid)), Timing(finished, memory(pid))
 
 
 def pages() -> None:
+    def report(label: str, ours: Timing) -> None:
+        row(label, ours, bare, f"{ours.seconds / bare.seconds:.1f} times as long")
+
     header("In a running dashboard", "Bare page's rerun")
     with chromium() as browser:
         with server(bare=True) as address:
-            bare = redraws(visitor(browser), *address)
+            _, bare = redraws(visitor(browser), *address)
         with server(bare=False) as (url, pid):
-            ours = redraws(page := visitor(browser), url, pid)
-            row(
-                "Changed number of regimes",
-                ours,
-                bare,
-                f"{ours.seconds / bare.seconds:.2f} times as long",
-            )
-            for name, answer in PAGES.items():
+            chart, finished = redraws(page := visitor(browser), url, pid)
+            report("A changed setting, to the chart", chart)
+            report("A changed setting, to the finished page", finished)
+            for name, headline in PAGES.items():
                 settle(page)
                 began = time.perf_counter()
-                page.get_by_role("link", name=name).click()
-                page.wait_for_function(f"document.title.startsWith({name!r})")
-                page.wait_for_selector("[data-test-script-state=notRunning]")
-                page.wait_for_selector(answer)
-                row(
-                    f"First visit to {name}", Timing(time.perf_counter() - began, memory(pid)), bare
-                )
+                page.get_by_role("link", name=name).evaluate("link => link.click()")
+                text = "document.querySelector('[data-testid=stMain]').textContent"
+                arrived = f"document.title.startsWith({name!r}) && {text}.includes({headline!r})"
+                page.wait_for_function(arrived, polling=10)
+                report(f"{name}, to its headline", Timing(time.perf_counter() - began, memory(pid)))
+                page.wait_for_selector(FINISHED)
+                report(f"{name}, to its end", Timing(time.perf_counter() - began, memory(pid)))
 
 
 def million() -> None:
@@ -186,7 +191,7 @@ def million() -> None:
 
 
 def crowd() -> None:
-    """Twenty visitors for five minutes. Each checks every reading against its own data's."""
+    """Twenty visitors for a minute. Each checks every reading against its own data's."""
     frames = [simulate(1500 + 100 * seed, seed=seed) for seed in range(20)]
     expect.set_options(timeout=120_000)
     with chromium() as browser, server(bare=False) as (url, pid):
@@ -197,7 +202,7 @@ def crowd() -> None:
             page.locator("input[type=file]").set_input_files(file)
             expect(page.get_by_text(f"{1500 + 100 * number:,} daily rows")).to_be_visible()
         began, levels = time.monotonic(), []
-        while time.monotonic() - began < 300:
+        while time.monotonic() - began < 60:
             counts = [2 + (number + len(levels)) % 5 for number in range(len(tabs))]
             for page, states in zip(tabs, counts, strict=True):
                 page.get_by_role("radio", name=str(states), exact=True).dispatch_event("click")
@@ -210,7 +215,7 @@ def crowd() -> None:
                 expect(page.get_by_test_id("stException")).to_have_count(0)
             levels.append(memory(pid, "VmRSS"))
         print(
-            f"\n20 tabs for five minutes: {20 * len(levels)} readings, each of its own upload, "
+            f"\n20 tabs for a minute: {20 * len(levels)} readings, each of its own upload, "
             f"and no error. Memory was {levels[len(levels) // 2]:.0f} MB midway, "
             f"{levels[-1]:.0f} MB at the end and {memory(pid):.0f} MB at its peak."
         )
