@@ -47,7 +47,9 @@ _MEANINGS = {
     "feature_sets": "The sets of features to try.",
     "reading": "Options of `read_prices`: one dict for all sources, or a list with one for each.",
     "splits_by_digest": "`splits` for single histories, by their `Prices.digest`.",
-    "lookback": "A symbol has changed if its regime did within this many bars.",
+    "splits_by_name": "`splits` for single histories, by symbol or by the name of their file.",
+    "lookback": "A symbol has changed if its regime is no older than this many bars.",
+    "since": "An earlier scan, or its file. A symbol has then changed if its regime differs.",
     "scheduler": "The address of a Dask cluster to run on.",
     "progress": "Told the share of the work that is done, from 0 to 1.",
 }

@@ -1,7 +1,9 @@
 """`scan`: the latest reading of many symbols."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from regimes.api.keywords import from_keywords, public
@@ -9,14 +11,20 @@ from regimes.api.records import Record, of_notices
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.style import Figure
 from regimes.charts.watchlist import timeline_chart
+from regimes.data.files.replacing import replace_file
+from regimes.data.files.sources import Source, Upload
+from regimes.data.files.stored import SNAPSHOT, as_json
 from regimes.data.history.answers import Splits
 from regimes.data.listings import Sources, histories
 from regimes.market.settings import Settings
-from regimes.market.watchlist import LOOKBACK, Watchlist, scan_histories
+from regimes.market.watchlist.board import LOOKBACK, Watchlist
+from regimes.market.watchlist.scanning import OwnSplits, scan_histories
+from regimes.market.watchlist.snapshot import Snapshot, read_snapshot
+from regimes.market.watchlist.symbols import Scanned
 from regimes.options import Day
 from regimes.threads import Progress
 from regimes.words.command import explain
-from regimes.words.watchlist import headline, printed_symbol_rows
+from regimes.words.watchlist import failure_lines, printed_scan
 
 _YEARS_DRAWN = 3
 
@@ -25,34 +33,72 @@ class ScanResult(Presented, Watchlist):
     """`table` has a row per symbol, and `failures` those with no reading."""
 
     def summary(self) -> Text:
-        failed = [f"{one.symbol} has no reading. {one.error}" for one in self.failures]
-        found = [headline(self), printed_symbol_rows(self)] if self.results else []
-        return paragraphs(*found, *failed)
+        found = printed_scan(self) if self.results else []
+        return paragraphs(*found, *failure_lines(self))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the snapshot that a later scan takes as `since`."""
+        replace_file(Path(path), as_json(self.to_dict()))
 
     def _chart(self) -> Figure:
         return timeline_chart(self, _YEARS_DRAWN)
 
     def _gist(self) -> str:
-        changed = sum(one.changed(self.lookback) for one in self.results)
+        changed = len(self.changes)
         return f"{len(self.results):,} symbols, {changed:,} changed, {len(self.failures):,} failed"
 
     def _record(self) -> Record:
-        results = [
-            {
-                "symbol": one.symbol,
-                "current": asdict(one.current),
-                "changed": one.changed(self.lookback),
-                "previous_regime": one.previous(self.lookback),
-                "change_chance": one.change_chance,
-                "volatility_forecast": one.volatility,
-                **one.losses,
-                "digest": one.digest,
-                "notices": of_notices(one.notices),
-            }
-            for one in self.ranked
+        failures = [
+            {"symbol": one.symbol, "file": one.file, "message": explain(one.error)}
+            for one in self.failures
         ]
-        failures = [{"symbol": one.symbol, "message": explain(one.error)} for one in self.failures]
-        return {"results": results, "failures": failures}
+        record = SNAPSHOT.header | {
+            "date": self.date,
+            "settings": self.settings.record,
+            "lookback": int(self.lookback),
+            "results": [self._of_symbol(one) for one in self.ranked],
+            "failures": failures,
+        }
+        if not self.since:
+            return record
+        return record | {
+            "since": self.since.date,
+            "added": self.added,
+            "removed": self.removed,
+            "held_over": [asdict(one) for one in self.held_over],
+        }
+
+    def _of_symbol(self, one: Scanned) -> Record:
+        record = {
+            "symbol": one.symbol,
+            "file": one.file,
+            "current": asdict(one.current),
+            "changed": self.changed(one),
+            "previous_regime": self.previous(one),
+            "stale": self.is_stale(one),
+            "change_chance": one.change_chance,
+            "volatility_forecast": one.volatility,
+            **one.losses,
+            "last_date": one.last_date,
+            "digest": one.digest,
+            "splits": one.splits,
+            "notices": of_notices(one.notices),
+        }
+        if not self.since:
+            return record
+        found = self.differences.get(one.symbol)
+        return record | {
+            "reasons": [str(reason) for reason in found.reasons] if found else [],
+            "published": found
+            and {
+                "date": found.published.date,
+                "state": found.published.state,
+                "name": found.published.name,
+                "restated": found.restated,
+                "prices_revised": one.revised,
+                "other_settings": found.settings,
+            },
+        }
 
 
 @public
@@ -62,6 +108,7 @@ def scan(
     *,
     reading: dict[str, Any] | list[dict[str, Any]] | None = None,
     lookback: int = LOOKBACK,
+    since: Source | ScanResult | Record | Snapshot | None = None,
     states: int = Settings.states,
     features: str = Settings.features,
     model: str = Settings.model,
@@ -74,11 +121,27 @@ def scan(
     seed: int = Settings.seed,
     plain: bool = Settings.plain,
     splits_by_digest: Mapping[str, Splits] | None = None,
+    splits_by_name: Mapping[str, Splits] | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> ScanResult:
     """The latest reading of every symbol. One that fails is listed, and stops no other."""
     settings = from_keywords(Settings, locals())
     listed = histories(sources, tickers, reading)
-    found = scan_histories(listed, settings, lookback, splits_by_digest or {}, scheduler, progress)
+    found = scan_histories(
+        listed,
+        settings,
+        OwnSplits(splits_by_digest or {}, splits_by_name or {}),
+        lookback=lookback,
+        since=_as_snapshot(since),
+        scheduler=scheduler,
+        progress=progress,
+    )
     return ScanResult.of(found)
+
+
+def _as_snapshot(since: Source | ScanResult | Record | Snapshot | None) -> Snapshot | None:
+    if since is None or isinstance(since, Snapshot):
+        return since
+    since = since.to_dict() if isinstance(since, ScanResult) else since
+    return read_snapshot(Upload("since", as_json(since)) if isinstance(since, dict) else since)

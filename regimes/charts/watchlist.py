@@ -3,7 +3,7 @@
 from regimes.charts.style import RED, Figure, as_text, date_labels, faded, figure, state_colours
 from regimes.charts.traces import dots, line, state_strips
 from regimes.market.fit.ladder import regime_names
-from regimes.market.watchlist import Watchlist, turbulent_share
+from regimes.market.watchlist.board import Watchlist, turbulent_share
 from regimes.words.watchlist import MOST_STRIPS
 
 _SHARE_PIXELS, _GAP_PIXELS = 90, 16

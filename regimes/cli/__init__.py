@@ -28,7 +28,7 @@ def main(arguments: list[str] | None = None) -> int:
             options = parse(arguments)
         from regimes.cli import commands  # only now, since it loads pandas
 
-        getattr(commands, options.command)(options)
+        return getattr(commands, options.command)(options) or 0
     except InputError as error:
         tell(f"regimes: {explain(error)}")
         return 2
@@ -39,4 +39,3 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 141
-    return 0

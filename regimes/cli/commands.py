@@ -14,7 +14,6 @@ from regimes.cli.output import (
     progress_line,
     show,
     show_json,
-    tell,
     tell_notices,
     write_whole,
 )
@@ -25,7 +24,7 @@ from regimes.data.samples import sample_prices
 from regimes.data.yahoo import fetch_prices
 from regimes.errors import InputError
 from regimes.market.settings import Settings
-from regimes.words.command import explain, flag
+from regimes.words.command import flag
 from regimes.words.data import introduction
 
 _SOURCE = ("source", "ticker", "sample", "symbol", *READING)
@@ -43,16 +42,22 @@ def inspect(options: Namespace) -> None:
 
 def fit(options: Namespace) -> None:
     """Regimes in hindsight."""
+    if options.as_known_then and not options.report:
+        raise InputError("--as-known-then applies to --report. For the calls, run backtest.")
     prices, settings = _prices(options), _fields(options, Settings)
     detection = regimes.detect(prices, **settings)
     if options.out:
         write_whole(options.out, to_csv_bytes(detection.table))
     if options.report:
+        from regimes.market.fit.walk_forward import Schedule, walk
         from regimes.report.briefs import symbol_brief
 
         with progress_line("Refitting on shuffled histories") as progress:
             checked = regimes.check(prices, progress=progress, **settings)
-        write_whole(options.report, symbol_brief(detection, checked, given(options, *_SOURCE)))
+        shown = (
+            walk(prices, Settings(**settings), Schedule()) if options.as_known_then else detection
+        )
+        write_whole(options.report, symbol_brief(shown, checked, given(options, *_SOURCE)))
     tell_notices(detection.notices)
     _present(detection, options)
 
@@ -99,36 +104,11 @@ def model(options: Namespace) -> None:
         )
 
 
-def scan(options: Namespace) -> None:
+def scan(options: Namespace) -> int:
     """One row per symbol."""
-    from regimes.data.listings import files_in
-    from regimes.words.watchlist import headline, printed_symbol_rows
+    from regimes.cli.scanning import run_scan
 
-    check_targets(_targets(options), [*map(Path, options.source)])
-    files = files_in(options.source, outputs=_targets(options))
-    chosen = _fields(options, Settings) | given(options, "lookback", "scheduler")
-    reading = given(options, "symbol", *READING)
-    with progress_line("Scanning") as progress:
-        watchlist = regimes.scan(
-            files or None, options.ticker, reading=reading, progress=progress, **chosen
-        )
-    reasons = [f"{one.symbol}: {explain(one.error)}" for one in watchlist.failures]
-    if not watchlist.results:
-        if options.json:
-            show_json(watchlist.to_dict())
-        raise InputError("\n".join(["No symbol could be read.", *reasons]))
-    if options.out:
-        write_whole(options.out, to_csv_bytes(watchlist.table))
-    if options.report:
-        from regimes.report.briefs import watchlist_brief
-
-        write_whole(options.report, watchlist_brief(watchlist, given(options, *_SOURCE)))
-    for reason in reasons:
-        tell(f"Failed: {reason}")
-    if options.json:
-        show_json(watchlist.to_dict())
-    else:
-        show(paragraphs(headline(watchlist), printed_symbol_rows(watchlist)))
+    return run_scan(options)
 
 
 def _fields(options: Namespace, *kinds: Any) -> dict[str, Any]:

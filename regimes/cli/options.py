@@ -72,6 +72,19 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     return options
 
 
+def parse_answer(answer: str) -> tuple[str, Any]:
+    """The keyword and the value in the OPTION=VALUE of `--for`."""
+    name, _, value = answer.partition("=")
+    keyword = name.replace("-", "_")
+    if keyword not in (allowed := ("symbol", *READING, "splits")) or not value:
+        listed = ", ".join(allowed).replace("_", "-")
+        raise InputError(f"--for takes a name, then OPTION=VALUE with one of: {listed}.")
+    parser = _Parser("regimes scan")
+    _reading(parser.add_argument)
+    parser.add_argument("--splits")
+    return keyword, getattr(parser.parse_args([f"--{name.replace('_', '-')}={value}"]), keyword)
+
+
 def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Those of the named options that the user set."""
     return {name: value for name in names if (value := getattr(options, name, None)) is not None}
@@ -141,6 +154,10 @@ def _model(add: Add, hidden: bool) -> None:
     option("--seed", f"default {Settings.seed}", type=int, metavar="N")
 
 
+def _fit(add: Add) -> None:
+    add("--as-known-then", action="store_true", help="the brief's reading is the backtest's")
+
+
 def _backtest(add: Add) -> None:
     add("--score-from", metavar="DATE", help="the first date scored; earlier rows still train")
     add(
@@ -164,10 +181,21 @@ def _check(add: Add) -> None:
 
 def _scan(add: Add) -> None:
     add("--lookback", type=int, metavar="BARS", help="for what counts as changed (default 5)")
+    add("--since", metavar="FILE.json", help="compare with an earlier --snapshot or --json output")
+    add("--snapshot", type=Path, metavar="FILE.json", help="write this scan, for a later --since")
+    add("--exit-on-change", action="store_true", help="exit with 3 if any symbol changed")
+    add(
+        "--for",
+        nargs=2,
+        action="append",
+        dest="answers",
+        metavar=("NAME", "OPTION=VALUE"),
+        help="a reading option for one file, or splits for one file or symbol",
+    )
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
-_OWN_OPTIONS = {"backtest": _backtest, "check": _check, "scan": _scan}
+_OWN_OPTIONS = {"fit": _fit, "backtest": _backtest, "check": _check, "scan": _scan}
 
 
 def _output(add: Add, command: str) -> None:

@@ -3,14 +3,13 @@
 import json
 import os
 import re
-import secrets
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
+from regimes.data.files.replacing import replace_file
 from regimes.errors import InputError, Notice
 from regimes.threads import Progress
 
@@ -120,16 +119,7 @@ def write_whole(target: Path, data: bytes) -> None:
         if target.exists() and not target.is_file():  # a pipe or a device
             target.write_bytes(data)
             return
-        final = target.resolve()
-        draft = final.with_name(f".regimes-{secrets.token_hex(6)}")
-        try:
-            draft.touch()
-            if final.exists():
-                shutil.copymode(final, draft)
-            draft.write_bytes(data)
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_file(target, data)
     except BrokenPipeError:
         raise
     except OSError as error:

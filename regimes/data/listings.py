@@ -1,11 +1,14 @@
 """Many histories, one at a time: from files, folders, tickers or the bundled stocks."""
 
 import codecs
+import glob
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from io import IOBase
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -20,7 +23,11 @@ from regimes.errors import InputError
 
 Source: TypeAlias = Tabular | Prices
 Sources: TypeAlias = Source | Iterable[Source] | Mapping[str, Source] | None
-_OWN_OUTPUTS = (b"symbol,date,state,regime,", b"<!doctype html>")
+_OWN_OUTPUT = re.compile(
+    rb"symbol,date,state,regime,|<!doctype html>.*<title>Regimes: "
+    rb'|{\s*"format": ?"regimes-|{\s*"results": \[\s*{\s*"symbol": "[^"]*",\s*"current"',
+    re.DOTALL,
+)
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|xls[xmb]?|ods|parquet|gz|zip))+$", re.IGNORECASE)
 
 
@@ -32,6 +39,8 @@ class Listing:
     prices: Prices | InputError
     position: int  # which of the given files or tickers it came from
     done: float  # the share of the list that has been read with it
+    file: str | None = None
+    symbol_in_file: str | None = None
 
 
 def split_tickers(text: str) -> list[str]:
@@ -39,32 +48,61 @@ def split_tickers(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[^\s,;，；、\"']+", text.upper())))
 
 
-def files_in(sources: Iterable[Source], outputs: Collection[Path] = ()) -> list[Source]:
-    """The sources, with each folder replaced by the files beneath it that are not hidden.
+def symbol_of_file(name: str) -> str:
+    """What a file that names no symbol is called."""
+    return _EXTENSIONS.sub("", name)
 
-    `outputs` are about to be written. Left by an earlier run, they are no input; but one that
-    holds prices must not be overwritten.
+
+def files_in(sources: Iterable[Source], outputs: Collection[Path] = ()) -> list[Source]:
+    """The sources, with each folder or wildcard replaced by its files that are not hidden.
+
+    What an earlier scan left among them is no input. `outputs` are about to be written, so one
+    that holds anything else is refused.
     """
     files: list[Source] = []
     written = {path.resolve() for path in outputs}
     for source in sources:
-        if not isinstance(source, str | os.PathLike) or not (folder := Path(source)).is_dir():
+        found = _expanded(Path(source)) if isinstance(source, str | os.PathLike) else None
+        if found is None:
             files.append(source)
             continue
-        found = [
-            path
-            for path in sorted(folder.rglob("*"))
-            if path.is_file()
-            and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        ]
-        if not found:
-            raise InputError(f"The folder {folder} is empty. Give a folder of price files.")
-        for path in found:
-            if not written or path.resolve() not in written:
-                files.append(path)
-            elif not path.read_bytes().lstrip(codecs.BOM_UTF8).startswith(_OWN_OUTPUTS):
+        for path in filterfalse(_is_own_output, found):
+            if written and path.resolve() in written:
                 raise InputError(f"{path} is also an input. Choose another name for the output.")
+            files.append(path)
     return files
+
+
+def _expanded(path: Path) -> list[Path] | None:
+    """None for the name of one file. Windows shells, and quotes, leave wildcards to the program."""
+    if os.path.isdir(path):  # noqa: PTH112  Path's own method raises on a name that is too long.
+        found = [
+            file
+            for file in sorted(path.rglob("*"))
+            if file.is_file()
+            and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+        ]
+        if all(map(_is_own_output, found)):
+            raise InputError(f"The folder {path} is empty. Give a folder of price files.")
+        return found
+    if not {"*", "?"} & set(str(path)) or os.path.lexists(path):
+        return None
+    matches = sorted(map(Path, glob.glob(str(path).replace("[", "[[]"), recursive=True)))  # noqa: PTH207
+    found = [file for match in matches for file in _expanded(match) or [match]]
+    found = [file for file in dict.fromkeys(found) if not file.name.startswith("~$")]
+    if all(map(_is_own_output, found)):
+        raise InputError(f"No price file matches {path}. Check the folder and the ending.")
+    return found
+
+
+def _is_own_output(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            head = file.read(200)
+    except OSError:  # reading it as prices will say why
+        return False
+    # Without its marks and zeros, UTF-16 from a Windows shell reads like the rest.
+    return bool(_OWN_OUTPUT.match(head.replace(b"\0", b"").lstrip(codecs.BOM_UTF8 + codecs.BOM)))
 
 
 def histories(
@@ -102,7 +140,20 @@ def _named(sources: Sources) -> list[tuple[str, Source]]:
         sources, Iterable
     )
     given: Any = () if sources is None else [sources] if alone else sources
-    return [(_name_of(source), source) for source in files_in(given)]
+    files = files_in(given)
+    return list(zip(names_of(files), files, strict=True))
+
+
+def names_of(files: Sequence[Source]) -> list[str]:
+    """Files of one name are told apart by their folders, so that no order of the list matters."""
+    names = [_name_of(file) for file in files]
+    counts = Counter(names)
+    return [
+        f"{Path(file).absolute().parent.name}/{name}"
+        if counts[name] > 1 and isinstance(file, str | os.PathLike)
+        else name
+        for name, file in zip(names, files, strict=True)
+    ]
 
 
 def _name_of(source: Source) -> str:
@@ -134,7 +185,9 @@ def _listings(
         for count, (own, prices) in enumerate(found, 1):
             symbols = 0 if isinstance(prices, InputError) else len(prices.origin.symbols)
             done = (position + count / max(symbols, count)) / total
-            yield Listing(distinct(own or _EXTENSIONS.sub("", name), name), prices, position, done)
+            symbol = distinct(own or symbol_of_file(name), name)
+            among_others = symbols or isinstance(prices, InputError)
+            yield Listing(symbol, prices, position, done, name, own if among_others else None)
     for position, (ticker, prices) in enumerate(fetch_many(tickers), len(files)):
         yield Listing(distinct(ticker, "Yahoo"), prices, position, (position + 1) / total)
 

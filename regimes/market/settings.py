@@ -60,6 +60,18 @@ class Settings:
         return {name: value for name, (value, default) in values.items() if value != default}
 
     @property
+    def record(self) -> dict[str, Any]:
+        """The fields, as stored files hold them."""
+        import numpy as np  # not above, since --help loads this module
+
+        from regimes.data.history.prices import as_day
+
+        days = {"start": as_day(self.start), "end": as_day(self.end)}
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values |= {name: day and f"{day:%Y-%m-%d}" for name, day in days.items()}
+        return {name: np.asarray(value).tolist() for name, value in values.items()}
+
+    @property
     def rows_to_fit(self) -> int:
         """The fewest rows of features that support this many states."""
         return max(80, 10 * self.states * (self.states + 1))

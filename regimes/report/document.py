@@ -1,5 +1,6 @@
 """The parts of an HTML document. Each escapes its text, and returns markup."""
 
+from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
@@ -21,6 +22,12 @@ def element(tag: str, text: str, style: str = "") -> str:
 def bullets(lines: Iterable[str]) -> str:
     """A list."""
     return f"<ul>{''.join(element('li', line) for line in lines)}</ul>"
+
+
+def attachment(label: str, name: str, data: bytes) -> str:
+    """A link that saves a file held in the document."""
+    address = f"data:application/octet-stream;base64,{b64encode(data).decode()}"
+    return f'<p><a download="{escape(Path(name).name)}" href="{address}">{escape(label)}</a></p>'
 
 
 def table(rows: pd.DataFrame) -> str:

@@ -71,5 +71,10 @@ def download_brief(brief: Callable[[], bytes]) -> None:
     _download("Download brief", brief, "brief.html", "text/html")
 
 
+def download_json(label: str, data: Callable[[], bytes], file_name: str) -> None:
+    """The file is built only on a click."""
+    _download(label, data, file_name, "application/json")
+
+
 def _download(label: str, data: Callable[[], bytes], file_name: str, mime: str) -> None:
     st.download_button(label, data, file_name, mime, on_click="ignore", icon=":material/download:")

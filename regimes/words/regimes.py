@@ -4,7 +4,7 @@ import pandas as pd
 
 from regimes.market.fit.description import Driver, alarming_move, drivers, regime_table
 from regimes.market.fit.detection import Detection
-from regimes.market.fit.labelling import NOISE, RECENT_BARS, Labelling, Reading
+from regimes.market.fit.labelling import NOISE, RECENT_BARS, Labelling, Reading, runs_of
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.settings import FEATURE_SETS, MODELS, Settings
@@ -46,10 +46,14 @@ def confidence(labelling: Labelling) -> str:
 def duration(labelling: Labelling) -> str:
     """How long the regime has lasted, against its usual length."""
     now, spacing = labelling.current, labelling.study.spacing
-    (since,) = spacing.iso(labelling.dates[[-now.age]])
     usual = spacing.count(labelling.states.usual_lengths[now.state])
-    lasted = f"{spacing.count(now.age)}, since {since.replace('T', ' ')}"
-    return f"{now.name} for {lasted}; its usual length is {usual}."
+    lasted = f"{spacing.count(now.age)}, since {now.since.replace('T', ' ')}"
+    before = f", after {now.previous}" if now.previous else ""
+    sentence = f"{now.name} for {lasted}{before}; its usual length is {usual}."
+    (drawn,) = spacing.iso(labelling.dates[runs_of(labelling.labels)[0][-1:]])
+    if drawn == now.since:
+        return sentence
+    return f"{sentence} Hindsight dates it from {drawn.replace('T', ' ')}."
 
 
 def _runner_up(labelling: Labelling) -> str:

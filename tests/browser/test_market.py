@@ -15,10 +15,10 @@ def click_first_row(page):
     expect(page.get_by_test_id("glide-cell-0-0")).to_be_attached()  # the grid has been drawn
     grid = page.get_by_test_id("stDataFrame").first
     grid.hover(
-        position={"x": 40, "y": 55}
+        position={"x": 24, "y": 55}
     )  # it ignores a click from a pointer that it has not seen
     page.wait_for_timeout(500)
-    grid.click(position={"x": 30, "y": 50}, delay=100)
+    grid.click(position={"x": 20, "y": 50}, delay=100)
 
 
 def legend(page):
@@ -77,7 +77,7 @@ def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_pa
     page.goto("/Watchlist?list=Upload")
     give(page, wide=wide.to_csv().encode(), empty=b"")
     expect(page.get_by_text("of 2 symbols changed regime")).to_be_visible()
-    expect(page.get_by_text("empty: empty.csv")).to_be_visible()
+    expect(page.get_by_text("empty.csv is empty")).to_be_visible()
     expect(page.get_by_role("button", name="Fullscreen").first).to_be_attached()
     assert page.get_by_role("button", name="Download as CSV").count() == 0  # it is not safe
     briefs = [saved(page, "Download brief").read_bytes()]

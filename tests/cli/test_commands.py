@@ -150,7 +150,9 @@ def test_the_command_in_a_brief_reproduces_it(run):
     brief = Path("brief.html").read_text(encoding="utf-8")
     assert first["digest"] in brief
     command = html.unescape(re.findall("<code.*?>(regimes .*)</code>", brief)[-1])
+    Path("brief.html").unlink()
     assert run(*shlex.split(command)[1:]) == first
+    assert Path("brief.html").read_text(encoding="utf-8") == brief
 
 
 def test_a_fit_loads_none_of_the_slow_libraries():

@@ -1,5 +1,6 @@
 import os
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,24 +9,109 @@ import pytest
 import regimes
 from markets import as_csv, as_prices, simulate
 from regimes.data.files.sources import Upload
-from regimes.market.watchlist import turbulent_share
+from regimes.market.watchlist.board import turbulent_share
 
 
 def uploads(count, rows=500):
     return [Upload(f"S{seed}.csv", as_csv(simulate(rows, seed=seed))) for seed in range(count)]
 
 
-def test_each_reading_equals_a_single_fit_and_changes_use_no_hindsight():
-    watchlist = regimes.scan(lookback=7)
-    assert len(watchlist.results) == 20
-    for one in watchlist.results:
-        detection = regimes.detect(regimes.sample_prices(one.symbol))
-        filtered = detection.filtered.argmax(axis=0)
-        assert one.current == detection.current
-        assert [one.state_before(bars) for bars in range(60)] == filtered[:-61:-1].tolist()
-    changed = watchlist.table["changed"]
-    assert changed.any()
-    assert changed.is_monotonic_decreasing
+@pytest.fixture(scope="module")
+def sample():
+    return regimes.scan(states=4, features="daily")
+
+
+def test_one_sequence_of_calls_gives_the_regime_its_age_and_the_one_before(sample):
+    assert len(sample.results) == 20
+    for one in sample.results:
+        detection = regimes.detect(regimes.sample_prices(one.symbol), 4, "daily")
+        now, calls = one.current, np.array(one.names)[detection.filtered.argmax(axis=0)]
+        assert now == detection.current
+        assert set(calls[-now.age :]) == {now.name}
+        assert calls[-now.age - 1] == now.previous != now.name
+        assert pd.Timestamp(now.since) == detection.dates[-now.age]
+
+
+def test_a_symbol_has_changed_exactly_when_its_age_is_within_the_lookback(sample):
+    counts = []
+    for lookback in (1, 2, 4, 5, 20, 60, 250):
+        table = replace(sample, lookback=lookback).table
+        assert table["changed"].equals(table["age"] <= lookback)
+        assert table["changed"].is_monotonic_decreasing
+        counts.append(table["changed"].sum())
+    assert counts == sorted(counts)
+    assert counts[0] < counts[-1]
+
+
+def crashed(rows):
+    frame = simulate(rows, volatilities=(0.005, 0.008), seed=3)
+    frame.iloc[-2:, 0] *= [0.9, 0.8]
+    return frame
+
+
+def test_a_file_that_ended_years_before_the_rest_stands_apart():
+    today = crashed(600)
+    today.index = pd.date_range(end=pd.Timestamp.now().normalize(), periods=600, freq="B")
+    old = today.set_axis(today.index - pd.Timedelta(weeks=6 * 52))
+    watchlist = regimes.scan({"old": old["price"], "new": today["price"]})
+    table = watchlist.table.set_index("symbol")
+    assert table["age"].tolist() == [2, 2]
+    assert table[["changed", "stale"]].to_dict("index") == {
+        "new": {"changed": True, "stale": False},
+        "old": {"changed": False, "stale": True},
+    }
+    assert watchlist.summary().startswith(
+        "1 of 1 symbol changed regime in the last 5 bars. 1 is turbulent. 1 more is stale."
+    )
+    alone = regimes.scan(old["price"]).summary()
+    assert alone.startswith(f"These prices end on {old.index[-1]:%Y-%m-%d}, not today.")
+    assert "in the last" not in alone
+
+
+def test_a_file_dated_in_the_future_makes_no_other_stale():
+    frame = simulate(400)["price"]
+    ahead = frame.set_axis(frame.index + pd.Timedelta(weeks=52 * 150))
+    assert not regimes.scan({"a": frame, "b": ahead}).table["stale"].any()
+
+
+def test_a_file_in_which_nothing_can_be_read_fails_once_and_is_named_once():
+    random = np.random.default_rng(0)
+    birds = pd.DataFrame(
+        {
+            "year": np.tile([2007, 2008, 2009], 40),
+            "ticker": np.repeat([f"B{n}" for n in range(40)], 3),
+            "bill": random.uniform(30, 50, 120),
+            "wing": random.uniform(170, 230, 120),
+        }
+    )
+    files = [Upload("birds.csv", birds.to_csv(index=False).encode()), Upload("void.csv", b"")]
+    watchlist = regimes.scan([*files, *uploads(1)])
+    assert [one.symbol for one in watchlist.failures] == ["birds", "void"]
+    assert [watchlist.summary().count(name) for name in ("birds", "void")] == [1, 1]
+
+
+def test_penguins_are_one_failure(shared_data):
+    assert len(regimes.scan(shared_data / "tables/penguins.csv").failures) == 1
+
+
+def test_the_symbols_that_fail_in_one_file_share_a_line():
+    wide = pd.DataFrame({name: simulate(400)["price"] for name in ("AA", "BB", "CC")})
+    wide.iloc[30:, 1:] = np.nan
+    watchlist = regimes.scan(Upload("wide.csv", wide.to_csv().encode()))
+    assert [one.symbol for one in watchlist.failures] == ["BB", "CC"]
+    assert watchlist.summary().splitlines()[-1].startswith("In wide.csv, BB, CC: 3 states need")
+
+
+def test_files_of_one_name_are_called_by_their_folders_and_wildcards_are_expanded(tmp_path):
+    for seed, folder in enumerate(("us [1]", "eu")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "p.csv").write_bytes(as_csv(simulate(300, seed=seed)))
+        (tmp_path / folder / "notes.txt").touch()
+    watchlist = regimes.scan([tmp_path / "us [1]/*.csv", f"{tmp_path}/e?/*.csv"])
+    assert [one.symbol for one in watchlist.results] == ["us [1]/p", "eu/p"]
+    assert not watchlist.failures
+    with pytest.raises(regimes.InputError, match="No price file matches"):
+        regimes.scan(tmp_path / "*.xlsx")
 
 
 def test_failures_are_listed_and_stop_nothing(tmp_path, yahoo):

@@ -223,9 +223,7 @@ def test_a_watchlist_in_the_url(yahoo):
     assert "NOSUCH: Yahoo Finance has no prices" in words(app)
 
 
-def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(
-    tmp_path, monkeypatch, capsys
-):
+def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(tmp_path, monkeypatch):
     briefs = []
     monkeypatch.setattr("regimes.ui.market.watchlist.download_brief", briefs.append)
     monkeypatch.chdir(tmp_path)
@@ -242,9 +240,9 @@ def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(
     app = run(app.switch_page("pages/Watchlist.py"))
     app = run(app.file_uploader[0].set_value([(*file, "text/csv") for file in files.items()]))
     assert app.dataframe[0].value.set_index("Symbol")["Regime"]["split"] == expected.name
-    _, own = re.findall("<code.*?>regimes (.*?)</code>", briefs[-1]().decode())
-    assert main([*shlex.split(html.unescape(own)), "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["current"]["probability"] == expected.probability
+    (command,) = re.findall("<code.*?>regimes (.*?)</code>", brief := briefs[-1]().decode())
+    assert main(shlex.split(html.unescape(command))) == 0
+    assert Path("brief.html").read_text(encoding="utf-8") == brief
 
 
 def test_the_price_is_drawn_only_while_the_engine_compiles(monkeypatch):

@@ -24,6 +24,14 @@ def simulate(rows=1500, volatilities=(0.006, 0.02), stay=0.98, seed=0, freq="B")
     )
 
 
+def ending_calm(rows):
+    """Two storms in its first 400 rows, and none after."""
+    frame = simulate(rows)
+    size = np.where(np.isin(np.arange(rows) // 100, (1, 3)), 0.02, 0.005)
+    returns = size * np.random.default_rng(1).standard_normal(rows)
+    return frame.assign(price=(100 * np.exp(returns.cumsum())).round(4))
+
+
 def as_prices(frame):
     columns = (frame["price"].to_numpy(), frame["volume"].to_numpy())
     return assemble(frame.index, *columns, Origin("test", "price", "volume"))

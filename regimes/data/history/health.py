@@ -151,8 +151,7 @@ def _volume_notices(
 
 
 def _staleness(dates: pd.DatetimeIndex, spacing: Spacing) -> Iterator[Notice]:
-    days_old = (pd.Timestamp.now() - dates[-1]).days
-    if days_old > 10 + 2 * 365 / spacing.bars_per_year:
+    if spacing.outdates(pd.Timestamp.now() - dates[-1]):
         last = spacing.iso(dates[-1:])
         message = f"The history ends on {last[0]}, so its latest reading is not today's."
         yield Notice("stale", message, last)

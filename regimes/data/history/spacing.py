@@ -25,6 +25,10 @@ class Spacing:
         """Such as "1 day" or "20 bars"."""
         return f"{bars:,.0f} {self.unit}" + ("" if round(bars) == 1 else "s")
 
+    def outdates(self, time: pd.Timedelta) -> bool:
+        """Whether so long without a bar is more than any holiday explains."""
+        return bool(time.days > 10 + 2 * 365 / self.bars_per_year)
+
     def iso(self, dates: pd.DatetimeIndex) -> tuple[str, ...]:
         """ISO 8601, with a time of day only for intraday bars."""
         return tuple(

@@ -16,6 +16,7 @@ from regimes.market.fit.study import Study
 
 RECENT_BARS = 20
 _FILTER_MEMORY = 60  # bars
+_WEEK = pd.Timedelta(weeks=1)
 _FIRMNESS = (0.6, 0.75, 0.9)
 NOISE = Notice(
     "noise",
@@ -27,6 +28,7 @@ NOISE = Notice(
 class Reading:
     """The regime of the last bar. `age` counts the bars that it has lasted, that one included.
 
+    The age and the `previous` regime are those of the calls, which no later bar revises.
     Where the regimes are `noise`, the probability is at most the regime's share of the time.
     """
 
@@ -35,6 +37,8 @@ class Reading:
     name: str
     probability: float
     age: int
+    since: str  # the date of its first bar
+    previous: str | None
     recent_change: float  # of the price, over RECENT_BARS
     noise: bool
     open_jump: str | None = None  # the date of a recent move that it takes as real, unconfirmed
@@ -101,6 +105,17 @@ class Labelling(ABC):
         """Each row's most probable state."""
         return np.asarray(self.labelled_by.argmax(axis=0))
 
+    @cached_property
+    def calls(self) -> Integers:
+        """Each row's most probable state, given that row and those before it."""
+        return np.asarray(self.filtered_throughout[:, self.first :].argmax(axis=0))
+
+    @property
+    def bars_in_last_week(self) -> int:
+        """How far back the last bar of a week earlier is, or the first if there is none."""
+        later = len(self.dates) - self.dates.searchsorted(self.dates[-1] - _WEEK, "right")
+        return min(int(later), len(self.dates) - 1)
+
     @property
     def dates(self) -> pd.DatetimeIndex:
         """The date of each labelled row."""
@@ -109,7 +124,7 @@ class Labelling(ABC):
     @cached_property
     def current(self) -> Reading:
         """The reading on the last traded bar."""
-        state = int(self.labels[-1])
+        state, began = int(self.calls[-1]), int(runs_of(self.calls)[0][-1])
         probability = float(self.today[state])
         if self.is_noise:
             probability = min(probability, float(self.filtered_by_latest[state].mean()))
@@ -119,7 +134,9 @@ class Labelling(ABC):
             state=state,
             name=self.states.names[state],
             probability=probability,
-            age=int(len(self.labels) - runs_of(self.labels)[0][-1]),
+            age=len(self.calls) - began,
+            since=self.study.spacing.iso(self.dates[[began]])[0],
+            previous=self.states.names[self.calls[began - 1]] if began else None,
             recent_change=float(last / earlier - 1),
             noise=self.is_noise,
             open_jump=self._open_jump(),

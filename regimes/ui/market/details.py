@@ -34,13 +34,12 @@ def show_details(market: Market, labelling: Labelling) -> None:
             "Episodes": lambda: _episodes(labelling),
         },
     )
-    detection = market.detection()
     with st.container(horizontal=True):
         name = f"regimes-{labelling.view.replace(' ', '-')}.csv"
         download_csv("Download table", lambda: table_on_view(labelling), name)
         download_brief(
             lambda: symbol_brief(
-                detection, reality_check(market.prices, market.settings), market.source
+                labelling, reality_check(market.prices, market.settings), market.source
             )
         )
 

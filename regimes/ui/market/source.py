@@ -143,7 +143,7 @@ def choose_market() -> Market:
 
 def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
     """Go to the Regimes page with a sample, a ticker, or a file and the symbol to read from it."""
-    settings: dict[str, object] = {"source": kind}
+    settings: dict[str, object] = {"source": kind, "view": None}  # the view that a list shows
     if file:
         keep_files("prices", (file,))
         if name:

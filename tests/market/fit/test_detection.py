@@ -63,7 +63,9 @@ def test_states_are_ordered_named_and_summed_up(sp500, model, features):
     assert summary["regime"].is_unique
     np.testing.assert_allclose(table[["p0", "p1", "p2"]].sum(axis=1), 1)
     assert detection.current.state == table["state"].iloc[-1]
-    assert detection.current.age == episodes(detection)["length"][0]
+    assert episodes(detection)["regime"][0] == detection.current.name
+    calls, age = detection.filtered.argmax(axis=0), detection.current.age
+    assert calls[-age - 1] not in set(calls[-age:]) == {detection.current.state}
     assert episodes(detection)["length"].sum() == len(table)
     assert (detection.log_likelihood is None) == (model == "jump")
 

@@ -1,0 +1,107 @@
+"""The `scan` command."""
+
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from regimes.api.results import paragraphs
+from regimes.api.scanning import ScanResult, scan
+from regimes.cli.options import READING, given, parse_answer
+from regimes.cli.output import check_targets, progress_line, show, show_json, tell, write_whole
+from regimes.data.files.export import to_csv_bytes
+from regimes.data.files.stored import as_json
+from regimes.data.listings import files_in, names_of
+from regimes.errors import InputError
+from regimes.market.settings import Settings
+from regimes.market.watchlist.snapshot import Snapshot, read_snapshot
+from regimes.words.command import explain
+from regimes.words.watchlist import failure_lines, printed_scan
+
+_CHANGED = 3
+
+
+def run_scan(options: Namespace) -> int:
+    """Returns the exit status."""
+    targets = list(given(options, "out", "report", "snapshot").values())
+    renewed = bool(options.since and options.snapshot) and (
+        Path(options.since).resolve() == options.snapshot.resolve()
+    )
+    inputs = [*options.source, *([options.since] if options.since and not renewed else [])]
+    check_targets(targets, [*map(Path, inputs)])
+    since = _earlier(options.since, renewed)
+    files = files_in(options.source, outputs=targets)
+    shared = given(options, "symbol", *READING)
+    readings, splits = _own_answers(options.answers or [], files)
+    with progress_line("Scanning") as progress:
+        watchlist = scan(
+            files or None,
+            options.ticker,
+            reading=[shared | own for own in readings] if files else shared,
+            since=since,
+            splits_by_name=splits,
+            progress=progress,
+            **given(options, "lookback", "scheduler", *(one.name for one in fields(Settings))),
+        )
+    failures = failure_lines(watchlist, explain)
+    if not watchlist.results:
+        if options.json:
+            show_json(watchlist.to_dict())
+        raise InputError("\n".join(["No symbol could be read.", *failures]))
+    if options.out:
+        write_whole(options.out, to_csv_bytes(watchlist.table))
+    if options.report:
+        source = given(options, "source", "ticker") | shared
+        _write_brief(
+            options.report, watchlist, source, readings, None if renewed else options.since
+        )
+    for line in failures:
+        tell(f"Failed: {line}")
+    if options.json:
+        show_json(watchlist.to_dict())
+    else:
+        show(paragraphs(*printed_scan(watchlist)))
+    if options.snapshot:  # last, so that a run which fails to report a change leaves it to the next
+        write_whole(options.snapshot, as_json(watchlist.to_dict()))
+    return _CHANGED if options.exit_on_change and watchlist.changes else 0
+
+
+def _earlier(path: str | None, renewed: bool) -> Snapshot | None:
+    if path is None:
+        return None
+    if renewed and not Path(path).exists():
+        tell(f"Notice: {path} does not exist yet, so this scan is the first.")
+        return Snapshot()
+    return read_snapshot(path)
+
+
+def _own_answers(
+    answers: list[list[str]], files: list[Any]
+) -> tuple[list[dict[str, Any]], dict[str, str]]:
+    """From `--for`: each file's reading options, and `splits` by name."""
+    names = names_of(files)
+    readings: list[dict[str, Any]] = [{} for _ in files]
+    splits = {}
+    for name, answer in answers:
+        keyword, value = parse_answer(answer)
+        own = [n for n, file in enumerate(files) if Path(name) in (Path(names[n]), Path(file))]
+        if keyword == "splits":
+            splits[names[own[0]] if own else name.removeprefix("./")] = value
+        elif not own:
+            raise InputError(f"--for names {name}, which is none of the files. Give its file name.")
+        else:
+            for position in own:
+                readings[position][keyword] = value
+    return readings, splits
+
+
+def _write_brief(
+    target: Path,
+    watchlist: ScanResult,
+    source: dict[str, Any],
+    readings: list[dict[str, Any]],
+    since: str | None,
+) -> None:
+    from regimes.report.watchlist import watchlist_brief
+
+    write_whole(target, watchlist_brief(watchlist, source, readings, since))

@@ -1,0 +1,1 @@
+"""The latest reading of many symbols, and what has changed."""
