@@ -68,7 +68,8 @@ def compose(year: Integers, month: Integers, day: Integers) -> Moments:
     valid = (year > 1600) & (year < 2260) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + np.where(valid, day - 1, 0).astype("timedelta64[D]")
-    return np.where(valid & (days.astype("datetime64[M]") == months), days, np.datetime64("NaT"))
+    valid &= days.astype("datetime64[M]") == months
+    return np.where(valid, days, np.datetime64("NaT", "D"))
 
 
 def _by_row(parts: Integers, rows: Integers, order: str) -> Moments:
@@ -80,8 +81,9 @@ def _by_row(parts: Integers, rows: Integers, order: str) -> Moments:
     months = days[dated].astype("datetime64[M]")
     steps = np.diff(months.view(np.int64), prepend=months[:1].view(np.int64))
     back = np.cumsum(np.sign(steps) * (np.abs(steps) > 90 * 12))
+    centuries = (back - back.min()) * np.timedelta64(1200, "M")
     unfolded = days.copy()
-    unfolded[dated] = months - 1200 * (back - back.min()) + (days[dated] - months)
+    unfolded[dated] = months - centuries + (days[dated] - months)
     return unfolded if _turns(days) > _turns(unfolded) == 0 else days
 
 
