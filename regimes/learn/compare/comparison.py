@@ -13,10 +13,10 @@ from regimes.errors import InputError, Notice
 from regimes.learn.compare.cores import while_fitting
 from regimes.learn.compare.fitting import Answers, Fitted, fit
 from regimes.learn.compare.metrics import CLASS_METRICS, NUMBER_METRICS, measure
-from regimes.learn.compare.models import BASELINE, SAME_AS_TODAY, Model, settings_used
+from regimes.learn.compare.models import BASELINE, SAME_AS_TODAY, Lesson, Model, settings_used
 from regimes.learn.compare.settings import ModelSettings
 from regimes.learn.compare.significance import Verdict, judge
-from regimes.learn.compare.trials import Trial, same_as_today, try_models
+from regimes.learn.compare.trials import Trial, Witness, same_as_today, try_models
 from regimes.learn.prepare.cells import as_frame, left_out_of, with_names
 from regimes.learn.prepare.task import Encoder, Task
 from regimes.learn.wording import listed
@@ -102,7 +102,7 @@ class Comparison:
             data, y = self.task.training
             X = self.encoder.encode(data, self.models[model].view)
             with while_fitting():
-                fitted = fit(self.models[model], self.settings, X, y, self.task.classes)
+                fitted = fit(self.models[model], self.settings, Lesson(X, y, self.task.classes))
             self._fitted[model] = fitted
         return self._fitted[model]
 
@@ -151,6 +151,7 @@ def compare(
     settings: ModelSettings,
     progress: Progress | None = None,
     earlier: Comparison | None = None,
+    witness: Witness | None = None,
 ) -> Comparison:
     """The baselines always take part. Trials in `earlier` are kept where nothing has changed."""
     wanted = {BASELINE, *([keys] if isinstance(keys, str) else keys)}
@@ -171,7 +172,7 @@ def compare(
             if changed.isdisjoint(settings_used(models[key], settings.kernel))
         }
     fresh = {key: model for key, model in models.items() if key not in trials}
-    trials |= try_models(task, fresh, settings, progress)
+    trials |= try_models(task, fresh, settings, progress, witness)
     trials = {key: trials[key] for key in models}
     if task.today is not None:
         trials[SAME_AS_TODAY] = same_as_today(task)

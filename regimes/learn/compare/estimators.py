@@ -57,6 +57,20 @@ class OneAtATimeLinearSVC(LinearSVC):
         return self
 
 
+class OnComponents(TransformerMixin, BaseEstimator):
+    """Scaled rows on components that are already found, so that models can share them."""
+
+    def __init__(self, components: Floats) -> None:
+        self.components = components
+
+    def fit(self, X: Floats, y: Any = None) -> Self:
+        self.n_features_in_ = X.shape[1]
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        return X @ self.components.T
+
+
 class Threshold(TransformerMixin, BaseEstimator):
     """1 where a scaled column is above the threshold. One with two values is yes or no already."""
 

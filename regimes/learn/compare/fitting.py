@@ -1,5 +1,6 @@
 """One model fitted to encoded rows, and its answers for others."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ from sklearn.pipeline import Pipeline
 
 from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.learn.compare.models import Lesson, Model
+from regimes.learn.compare.estimators import OnComponents
+from regimes.learn.compare.models import KERNEL_BLOCK, Lesson, Model
 from regimes.learn.compare.settings import ModelSettings
 
 _KEPT_OF_EACH_CLASS = 5
@@ -42,33 +44,34 @@ class Fitted:
 
     def answer(self, X: Any) -> Answers:
         if not self.n_classes:
-            return Answers(_finite(self.estimator.predict(X)))
+            return Answers(_finite(self._ask(self.estimator.predict, X)))
         probabilistic = hasattr(self.estimator, "predict_proba")
         if probabilistic:
             known = self.estimator.predict_proba(X)
         else:
-            known = self.estimator.decision_function(X)
+            known = self._ask(self.estimator.decision_function, X)
             known = np.column_stack([-known, known]) if known.ndim == 1 else known
         scores = np.full((X.shape[0], self.n_classes), 0.0 if probabilistic else -1e300)
         scores[:, self.estimator.classes_] = _finite(known)
         return Answers(scores.argmax(axis=1), scores, probabilistic)
 
+    def _ask(self, method: Callable[[Any], Floats], X: Any) -> Floats:
+        """A kernel that is taken as a whole matrix gets the rows in blocks, to bound its memory."""
+        if not callable(getattr(self.last_step, "kernel", None)):
+            return method(X)
+        block = KERNEL_BLOCK // 4
+        return np.concatenate([method(X[k : k + block]) for k in range(0, len(X), block)])
 
-def fit(
-    model: Model, settings: ModelSettings, X: Any, y: NDArray[Any], classes: tuple[str, ...]
-) -> Fitted:
+
+def fit(model: Model, settings: ModelSettings, lesson: Lesson) -> Fitted:
     """Raises InputError, with the reason, for a model that cannot run."""
-    rows, remarks = np.arange(len(y)), []
-    if "kernel_rows" in model.uses and len(y) > settings.kernel_rows:
-        rows = sample_rows(y, int(settings.kernel_rows))
-        X, y = X[rows], y[rows]
+    rows, remarks = np.arange(len(lesson.y)), []
+    if "kernel_rows" in model.uses and len(rows) > settings.kernel_rows:
+        rows = sample_rows(lesson.y, int(settings.kernel_rows))
+        lesson = Lesson(lesson.X[rows], lesson.y[rows], lesson.classes)
         remarks.append(f"Trained on a random sample of {len(rows):,} rows.")
-    priors = None
-    if "priors" in model.uses and (weights := settings.class_weights(classes)):
-        priors = np.array(weights, np.float64)[np.unique(y)]
-        priors /= priors.sum()
     try:
-        estimator = model.build(settings, Lesson(X, y, priors)).fit(X, y)
+        estimator = model.build(settings, lesson).fit(lesson.X, lesson.y)
     except InputError:
         raise
     except (ValueError, ArithmeticError, MemoryError) as error:
@@ -82,9 +85,9 @@ def fit(
     last = _last_step(estimator)
     if np.max(getattr(last, "n_iter_", 0)) >= getattr(last, "max_iter", 1):
         remarks.append("Stopped before it converged: try a smaller C or a larger tolerance.")
-    if isinstance(estimator, Pipeline) and "pca" in estimator.named_steps:
+    if isinstance(estimator, Pipeline) and isinstance(estimator[0], OnComponents):
         remarks.append("Fitted to the leading principal components of the columns.")
-    return Fitted(estimator, len(classes), rows, tuple(remarks))
+    return Fitted(estimator, len(lesson.classes), rows, tuple(remarks))
 
 
 def sample_rows(y: NDArray[Any], most: int) -> Integers:

@@ -1,39 +1,65 @@
 """The models for tables, each a scikit-learn estimator built from the settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sklearn import svm
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomTreesEmbedding
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from regimes.arrays import Floats
 from regimes.errors import InputError
-from regimes.learn.compare.estimators import ShrunkTowardsUnit, StepAwareGaussianNB, Threshold
+from regimes.learn.compare.components import leading_components
+from regimes.learn.compare.estimators import (
+    OnComponents,
+    ShrunkTowardsUnit,
+    StepAwareGaussianNB,
+    Threshold,
+)
 from regimes.learn.compare.settings import KERNELS, ModelSettings
 
 BASELINE, SAME_AS_TODAY = "baseline", "same_as_today"
 #: A covariance of more columns than this costs too much to invert in every fold.
 MOST_COMPONENTS = 300
 _KERNEL_STEPS = 500_000
+#: libsvm takes a kernel one pair of rows at a time. From this width, a matrix product is quicker.
+_WIDE = 50
+#: Up to this many rows, that matrix is smaller than the cache that libsvm would fill instead.
+KERNEL_BLOCK = 2000
 
 
-class Lesson(NamedTuple):
-    """What a model is about to learn from. `priors` are for the classes present in `y`."""
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Encoded rows to learn from. Models that are given the same one share its components."""
 
     X: Any
     y: Any
-    priors: Floats | None = None
+    classes: tuple[str, ...]
+    _found: list[Floats] = field(default_factory=list, init=False, repr=False)
+
+    @property
+    def components(self) -> Floats:
+        # Not a cached_property: in Python 3.11 its one lock would make all folds take turns.
+        if not self._found:
+            self._found.append(leading_components(self.X, min(MOST_COMPONENTS, len(self.X) - 1)))
+        return self._found[0]
+
+    def priors(self, settings: ModelSettings) -> Floats | None:
+        """For the classes present in `y`, or None for their shares of it."""
+        if not (weights := settings.class_weights(self.classes)):
+            return None
+        present = np.array(weights, np.float64)[np.unique(self.y)]
+        return np.asarray(present / present.sum())
 
 
 @dataclass(frozen=True)
@@ -46,24 +72,26 @@ class Model:
     view: str = "scaled"
 
 
-def with_few_enough_columns(estimator: Any, X: Floats) -> Any:
+def with_few_enough_columns(estimator: Any, lesson: Lesson) -> Any:
     """Behind the leading principal components, if there are too many columns."""
-    if X.shape[1] <= MOST_COMPONENTS:
+    if lesson.X.shape[1] <= MOST_COMPONENTS:
         return estimator
-    return make_pipeline(PCA(min(MOST_COMPONENTS, len(X) - 1), random_state=0), estimator)
+    return make_pipeline(OnComponents(lesson.components), estimator)
 
 
 def _gaussian_nb(settings: ModelSettings, lesson: Lesson) -> Any:
-    return StepAwareGaussianNB(priors=lesson.priors, var_smoothing=settings.variance_smoothing)
+    return StepAwareGaussianNB(
+        priors=lesson.priors(settings), var_smoothing=settings.variance_smoothing
+    )
 
 
 def bernoulli_nb(settings: ModelSettings, lesson: Lesson) -> Any:
     """For input that is 0 or 1 already."""
-    return BernoulliNB(alpha=settings.smoothing, binarize=None, class_prior=lesson.priors)
+    return BernoulliNB(alpha=settings.smoothing, binarize=None, class_prior=lesson.priors(settings))
 
 
 def multinomial_nb(settings: ModelSettings, lesson: Lesson) -> Any:
-    return MultinomialNB(alpha=settings.smoothing, class_prior=lesson.priors)
+    return MultinomialNB(alpha=settings.smoothing, class_prior=lesson.priors(settings))
 
 
 def _threshold_nb(settings: ModelSettings, lesson: Lesson) -> Any:
@@ -79,11 +107,11 @@ def _discriminant(quadratic: bool, settings: ModelSettings, lesson: Lesson) -> A
     kind = QuadraticDiscriminantAnalysis if quadratic else LinearDiscriminantAnalysis
     estimator = kind(
         solver="eigen" if quadratic else "lsqr",
-        priors=lesson.priors,
+        priors=lesson.priors(settings),
         covariance_estimator=ShrunkTowardsUnit(settings.shrinkage),
         tol=0.0,
     )
-    return with_few_enough_columns(estimator, lesson.X)
+    return with_few_enough_columns(estimator, lesson)
 
 
 def _logistic(settings: ModelSettings, _lesson: Lesson) -> Any:
@@ -96,14 +124,17 @@ def _linear_svc(settings: ModelSettings, _lesson: Lesson) -> Any:
 
 
 def _kernel_options(settings: ModelSettings, lesson: Lesson, kernel: str) -> dict[str, Any]:
-    return {
-        "kernel": kernel,
-        "gamma": settings.gamma or 1 / lesson.X.shape[1],
+    rows, columns = lesson.X.shape
+    shape = {
+        "gamma": settings.gamma or 1 / columns,
         "degree": int(settings.degree),
         "coef0": settings.coef0,
-        "tol": settings.tolerance,
-        "max_iter": _KERNEL_STEPS,
     }
+    options = {"kernel": kernel, "tol": settings.tolerance, "max_iter": _KERNEL_STEPS, **shape}
+    # Only under its own name does the linear kernel give the weights that explain a row.
+    if kernel != "linear" and columns >= _WIDE and rows <= KERNEL_BLOCK:
+        options["kernel"] = partial(pairwise_kernels, metric=kernel, filter_params=True, **shape)
+    return options
 
 
 def _svc(kernel: str, settings: ModelSettings, lesson: Lesson) -> Any:

@@ -1,8 +1,9 @@
 """Models tried on every fold of a task."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from threading import current_thread
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -11,12 +12,15 @@ import numpy as np
 from regimes.arrays import Floats
 from regimes.errors import InputError
 from regimes.learn.compare.cores import map_fits
-from regimes.learn.compare.fitting import Answers, fit
+from regimes.learn.compare.fitting import Answers, Fitted, fit
 from regimes.learn.compare.metrics import measure
-from regimes.learn.compare.models import Model
+from regimes.learn.compare.models import Lesson, Model
 from regimes.learn.compare.settings import ModelSettings
 from regimes.learn.prepare.task import Task
 from regimes.threads import Progress, map_on_cores
+
+#: Shown each fit before it is dropped: its fold's number, and the encoded training and test rows.
+Witness = Callable[[int, Fitted, Any, Any], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +41,31 @@ class _Attempt(NamedTuple):
     remarks: tuple[str, ...]
 
 
+class _Tally:
+    """Progress model by model, since one fold of a wide table takes seconds."""
+
+    def __init__(self, progress: Progress | None, folds: int) -> None:
+        self._progress, self._asker, self._shares = progress, current_thread(), [0.0] * folds
+
+    def record(self, fold: int, share: float) -> None:
+        self._shares[fold] = share
+        self.report()
+
+    def report(self) -> None:
+        if self._progress and current_thread() is self._asker:
+            self._progress(sum(self._shares) / len(self._shares))
+
+
 def try_models(
     task: Task,
     models: Mapping[str, Model],
     settings: ModelSettings,
     progress: Progress | None = None,
+    witness: Witness | None = None,
 ) -> dict[str, Trial]:
     """Each fold is encoded once for all models. Cores share out the folds, or one fold's models."""
     folds, failures = task.validation.folds, dict[str, str]()
+    tally = _Tally(progress, len(folds))
 
     def run_fold(number: int) -> list[_Attempt | None]:
         train, test = (task.data[rows] for rows in folds[number])
@@ -52,30 +73,32 @@ def try_models(
         encoder = task.encoder(train)
 
         @lru_cache(maxsize=1)  # a text's views are large, and each serves one model
-        def encoded(view: str) -> tuple[Any, Any]:
-            return encoder.encode(train, view), encoder.encode(test, view)
+        def encoded(view: str) -> tuple[Lesson, Any]:
+            return Lesson(encoder.encode(train, view), y, task.classes), encoder.encode(test, view)
 
         def attempt(key: str) -> _Attempt | None:
             if key in failures:
                 return None
             try:
-                X, X_test = encoded(models[key].view)
+                lesson, X_test = encoded(models[key].view)
                 started = perf_counter()
-                fitted = fit(models[key], settings, X, y, task.classes)
+                fitted = fit(models[key], settings, lesson)
                 answers = fitted.answer(X_test)
             except InputError as error:
                 failures[key] = str(error)
                 return None
             seconds = perf_counter() - started
+            if witness:
+                witness(number, fitted, lesson.X, X_test)
             kept = answers if number < task.validation.per_round else None
             metrics = measure(actual, answers, len(task.classes))
             return _Attempt(metrics, kept, seconds, fitted.remarks)
 
-        return map_on_cores(attempt, models, progress if len(folds) == 1 else None)
+        return map_on_cores(attempt, models, partial(tally.record, number))
 
     if not models:
         return {}
-    results = map_fits(run_fold, range(len(folds)), progress)
+    results = map_fits(run_fold, range(len(folds)), lambda _share: tally.report())
     return {
         key: Trial(model.name, {}, None, np.nan, failures[key])
         if key in failures

@@ -69,7 +69,7 @@ def _terms(fitted: Fitted, X: Floats, pair: tuple[int, int]) -> Floats | None:
     elif hasattr(model, "coef_"):
         weights = _for_pair(model, model.coef_.T, pair)
         # Scaled columns, like their principal components, are zero at the average row.
-        return np.asarray(X[0] * (weights if first is None else weights @ first.components_))
+        return np.asarray(X[0] * (weights if first is None else weights @ first.components))
     else:
         return None
     return _for_pair(model, logs.T, pair)

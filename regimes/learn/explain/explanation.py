@@ -43,7 +43,8 @@ def explain_row(comparison: Comparison, model: str, row: int) -> Explanation:
     assert answers.scores is not None
     pushes = contributions(comparison, model, X, winner)
     if is_svm(fitted.estimator):
-        distances = _distances(fitted, X, winner, task.classes)
+        learned = encoder.encode(task.data[fitted.rows], comparison.models[model].view)
+        distances = _distances(fitted, X, learned, winner, task.classes)
         return Explanation(task.classes[winner], pushes, None, distances)
 
     columns = {}
@@ -74,9 +75,11 @@ def _bayes(fitted: Fitted, X: Floats) -> tuple[Floats, Floats]:
     )
 
 
-def _distances(fitted: Fitted, X: Floats, winner: int, classes: tuple[str, ...]) -> pd.DataFrame:
+def _distances(
+    fitted: Fitted, X: Floats, learned: Floats, winner: int, classes: tuple[str, ...]
+) -> pd.DataFrame:
     svm, rows = fitted.estimator, []
-    measured = zip(boundaries(svm), decisions(svm, X)[0], weight_norms(svm), strict=True)
+    measured = zip(boundaries(svm), decisions(svm, X)[0], weight_norms(svm, learned), strict=True)
     for (positive, negative), decision, length in measured:
         if winner in (positive, negative):
             other, side = (negative, 1) if winner == positive else (positive, -1)

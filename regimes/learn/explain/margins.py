@@ -33,16 +33,16 @@ def decisions(svm: Any, X: Floats) -> Floats:
     return np.asarray(svm.decision_function(X)).reshape(len(X), -1)
 
 
-def weight_norms(svm: Any) -> Floats:
+def weight_norms(svm: Any, learned: Floats) -> Floats:
     """A decision divided by its boundary's norm is a distance, in the kernel's own space.
 
-    NaN where a sigmoid kernel has no such space.
+    `learned` are the rows that it was trained on. NaN where a sigmoid kernel has no such space.
     """
     if isinstance(svm, LinearSVC):
         squares = np.sum(svm.coef_**2, axis=1)
     else:
         # |w|² is the sum over support vectors of their coefficient times w·x.
-        products = decisions(svm, svm.support_vectors_) - svm.intercept_
+        products = decisions(svm, learned[svm.support_]) - svm.intercept_
         owner = np.repeat(np.arange(len(svm.classes_)), svm.n_support_)
         squares = np.array(
             [

@@ -5,32 +5,32 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import pairwise_distances_argmin
 
 from regimes.arrays import Floats
 from regimes.data.files.documents import Tabular
 from regimes.errors import InputError, Notice
 from regimes.learn.compare.comparison import Comparison, beside, compare
+from regimes.learn.compare.components import leading_components
 from regimes.learn.compare.cores import while_fitting
-from regimes.learn.compare.estimators import ShrunkTowardsUnit
-from regimes.learn.compare.fitting import fit
+from regimes.learn.compare.fitting import Fitted, fit
 from regimes.learn.compare.models import BASELINE, MAJORITY, Lesson, Model, with_few_enough_columns
 from regimes.learn.compare.settings import ModelSettings
 from regimes.learn.compare.significance import LEVEL, p_value
-from regimes.learn.prepare.folds import Fold, Plan
+from regimes.learn.explain.fisher import FisherAxes
+from regimes.learn.prepare.folds import Plan
 from regimes.learn.prepare.survey import survey
 from regimes.learn.prepare.table_task import Choices, TableTask, prepare
 from regimes.learn.prepare.target import is_continuous
 from regimes.options import require_whole, sort_options
-from regimes.threads import Progress, map_on_cores
+from regimes.threads import Progress
 
 MOST_AXES = 3
 #: Stricter than the leaderboard, because a picture persuades more than a table.
 _STRICT_LEVEL = 0.01
 #: The share of each class, on average, that must lie on its own side for a picture to show gaps.
 APART = 0.85
+_NO_VARIATION = "The columns do not vary among the rows in use. Choose other columns."
 _FEW_FOLDS = range(2, 10)  # so few could show almost nothing at that level
 
 
@@ -138,16 +138,31 @@ def project(
 
 @while_fitting()
 def project_task(task: TableTask, progress: Progress | None = None) -> Projection:
-    """With as many axes as there can be."""
-    data = task.training[0]
+    """With as many axes as there can be. One fit in each fold serves the verdict and the chart."""
+    points, lda, pca = _fitted_axes(task)
+    placed: dict[int, Floats] = {}
+
+    def place(number: int, fitted: Fitted, X: Floats, X_test: Floats) -> None:
+        if number < task.validation.per_round and hasattr(fitted.estimator, "transform"):
+            tested, trained = map(fitted.estimator.transform, (X_test, X))
+            placed[number] = _lined_up(tested, trained, points[task.validation.folds[number].train])
+
+    comparison = compare(task, _MODELS, ["lda"], ModelSettings(), progress, witness=place)
+    if not comparison.trials["lda"].answers:
+        raise InputError(_NO_VARIATION)
+    held_out = np.vstack([placed[number] for number in sorted(placed)])[:, : len(lda.shares)]
+    index = lda.points.index
+    tested = index[task.validation.tested] if task.test_frame is None else task.test_frame.index
+    return Projection(task, lda, pca, pd.DataFrame(held_out, tested, lda.shares.index), comparison)
+
+
+def _fitted_axes(task: TableTask) -> tuple[Floats, Axes, Axes]:
+    """The training rows on all of LDA's axes, then the leading axes of LDA and of PCA."""
+    data, y = task.training
     encoder = task.encoder(data)
     X = encoder.encode(data, "scaled")
-    comparison = compare(task, _MODELS, ["lda"], ModelSettings(), progress)
-    if not comparison.trials["lda"].answers or not X.any():
-        raise InputError("The columns do not vary among the rows in use. Choose other columns.")
-    fitted = comparison.fitted("lda")
-    origin = fitted.estimator.transform(X).mean(axis=0)
-    index = task.frame.index[task.rows]
+    if not X.any():
+        raise InputError(_NO_VARIATION)
 
     def axes_of(points: Floats, shares: Floats, prefix: str) -> tuple[Axes, Floats]:
         names = [f"{prefix}{k + 1}" for k in range(min(points.shape[1], MOST_AXES))]
@@ -156,41 +171,33 @@ def project_task(task: TableTask, progress: Progress | None = None) -> Projectio
         # The sign of an axis is arbitrary, so let its strongest column point right or up.
         signs = np.where(loadings.max(axis=0) >= -loadings.min(axis=0), 1.0, -1.0)
         frames = (
-            pd.DataFrame(shown * signs, index, names),
+            pd.DataFrame(shown * signs, task.frame.index[task.rows], names),
             pd.Series(np.nan_to_num(shares[: len(names)]).clip(0, 1), names),
             pd.DataFrame(loadings * signs, encoder.names, names),
         )
         return Axes(*frames), signs
 
-    points = fitted.estimator.transform(X) - origin
-    lda, signs = axes_of(points, fitted.last_step.explained_variance_ratio_, "LD")
-    principal = PCA(min(MOST_AXES, *X.shape), random_state=0).fit(X)
-    pca, _ = axes_of(principal.transform(X), principal.explained_variance_ratio_, "PC")
-
-    first_round = task.validation.folds[: task.validation.per_round]
-    placed = map_on_cores(lambda fold: _held_out(task, fold, points), first_round)
-    tested = index[task.validation.tested] if task.test_frame is None else task.test_frame.index
-    held_out = pd.DataFrame(np.vstack(placed)[:, : len(signs)] * signs, tested, lda.points.columns)
-    return Projection(task, lda, pca, held_out, comparison)
+    fitted = fit(_MODELS["lda"], ModelSettings(), Lesson(X, y, task.classes))
+    points = fitted.estimator.transform(X)
+    lda, signs = axes_of(points, fitted.last_step.shares_, "LD")
+    points[:, : len(signs)] *= signs
+    principal = X @ leading_components(X, min(MOST_AXES, *X.shape)).T
+    shares = np.sum(principal**2, axis=0) / np.einsum("ij,ij", X, X)
+    return points, lda, axes_of(principal, shares, "PC")[0]
 
 
-def _held_out(task: TableTask, fold: Fold, reference: Floats) -> Floats:
-    """A fold's test rows on its own axes, turned so that its training rows match `reference`."""
-    encoder = task.encoder(task.data[fold.train])
-    X, X_test = (encoder.encode(task.data[rows], "scaled") for rows in fold)
-    lda = fit(_MODELS["lda"], ModelSettings(), X, task.y[fold.train], task.classes).estimator
-    trained, wanted = lda.transform(X), reference[fold.train]
+def _lined_up(tested: Floats, trained: Floats, wanted: Floats) -> Floats:
+    """A fold's test rows on its own axes, turned so that its training rows match `wanted`."""
     centre = trained.mean(axis=0)
     left, _, right = np.linalg.svd((trained - centre).T @ wanted, full_matrices=False)
-    return np.asarray((lda.transform(X_test) - centre) @ left @ right + wanted.mean(axis=0))
+    return np.asarray((tested - centre) @ left @ right + wanted.mean(axis=0))
 
 
 def _lda(_settings: ModelSettings, lesson: Lesson) -> Any:
     """Shrinkage that vanishes as rows outnumber columns, leaving Fisher's own axes."""
     rows, columns = lesson.X.shape
-    covariance = ShrunkTowardsUnit(float(np.clip((columns / rows) ** 2, 1e-6, 0.5)))
-    lda = LinearDiscriminantAnalysis(solver="eigen", covariance_estimator=covariance)
-    return with_few_enough_columns(lda, lesson.X)
+    lda = FisherAxes(float(np.clip((columns / rows) ** 2, 1e-6, 0.5)))
+    return with_few_enough_columns(lda, lesson)
 
 
 _MODELS = {"lda": Model("LDA", _lda), BASELINE: MAJORITY}

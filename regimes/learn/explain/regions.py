@@ -10,6 +10,7 @@ from regimes.errors import InputError
 from regimes.learn.compare.comparison import Comparison
 from regimes.learn.compare.cores import map_fits
 from regimes.learn.compare.fitting import fit, sample_rows
+from regimes.learn.compare.models import Lesson
 from regimes.learn.explain.margins import clearance, is_svm, support_vectors
 from regimes.learn.prepare.encoding import TableEncoder
 from regimes.learn.prepare.table_task import TableTask
@@ -62,7 +63,7 @@ def decision_regions(
         model = comparison.models[key]
         try:
             X = encoder.encode(data, model.view)
-            fitted = fit(model, comparison.settings, X, y, task.classes)
+            fitted = fit(model, comparison.settings, Lesson(X, y, task.classes))
             cells = encoder.encode(grid, "scaled") if model.view == "scaled" else grid.clip(0)
             winners = fitted.answer(cells).predicted
         except InputError as error:

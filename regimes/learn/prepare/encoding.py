@@ -30,16 +30,18 @@ class TableEncoder:
         self._levels = {k: _common_levels(*counts[k], most) for k in categories}
         self._pairs = {k: pair for k, pair in counts.items() if len(pair[0]) == 2}
 
-        numbers = data[:, self._numbers]
-        self._fill = numbers.mean(axis=0)
+        self._fill = data.mean(axis=0)[self._numbers]
         for k in np.flatnonzero(np.isnan(self._fill)):
-            known = numbers[np.isfinite(numbers[:, k]), k]
+            column = data[:, self._numbers[k]]
+            known = column[np.isfinite(column)]
             self._fill[k] = np.median(known) if len(known) else 0.0
         filled = self._filled(data)
         self.centre: Floats = filled.mean(axis=0)
+        varies = (filled != filled[:1]).any(axis=0)
+        filled -= self.centre
+        spread = np.sqrt(np.einsum("ij,ij->j", filled, filled) / len(filled))
         # An infinite scale silences a column that these rows say nothing about.
-        spread = filled.std(axis=0)
-        self.scale: Floats = np.where((np.ptp(filled, axis=0) > 0) & (spread > 0), spread, np.inf)
+        self.scale: Floats = np.where(varies & (spread > 0), spread, np.inf)
 
     @property
     def n_numbers(self) -> int:
@@ -81,7 +83,7 @@ class TableEncoder:
         return filled
 
     def _filled(self, data: Floats) -> Floats:
-        numbers = data.take(self._numbers, axis=1)
+        numbers = data.take(self._numbers, axis=1) if self._levels else data.copy()
         np.copyto(numbers, self._fill, where=np.isnan(numbers))
         indicators = [self._indicators(k, data[:, [k]]) for k in self._levels]
         return np.hstack([numbers, *indicators]) if indicators else numbers

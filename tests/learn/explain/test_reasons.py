@@ -127,8 +127,9 @@ def test_names_are_never_cut_to_one_text(random):
 
 @pytest.mark.parametrize("first", [0, 50], ids=["three", "two classes"])
 def test_kernel_norms_match_linear_weights(iris, first):
-    svm = SVC(kernel="linear").fit(iris.iloc[first:, :4].to_numpy(), iris["species"][first:])
-    np.testing.assert_allclose(weight_norms(svm), np.linalg.norm(svm.coef_, axis=1))
+    X = iris.iloc[first:, :4].to_numpy()
+    svm = SVC(kernel="linear").fit(X, iris["species"][first:])
+    np.testing.assert_allclose(weight_norms(svm, X), np.linalg.norm(svm.coef_, axis=1))
 
 
 @pytest.mark.parametrize("model", ["svc_linear", "linear_svc"])
