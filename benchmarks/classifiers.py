@@ -1,35 +1,38 @@
-"""The default comparison on a large table, against a plain scikit-learn loop, and its charts.
+"""Classifiers against a plain scikit-learn loop, and the projection against its bare algebra.
 
-Run from the project's root: python benchmarks/classifiers.py [ROWS]
+Run from the project's root: python benchmarks/classifiers.py [long_table] [categories] [projection]
 """
 
-import sys
 from collections.abc import Callable
-from time import perf_counter
-from typing import TypeVar
+from time import process_time
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.io
 from sklearn.base import clone
 from sklearn.datasets import make_classification
+from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import regimes
+from measure import header, main, row, timed
 from regimes.charts.learn.mistakes import calibration_chart, confusion_chart, roc_chart
 from regimes.charts.learn.projection import Cloud, cloud_chart
 from regimes.charts.learn.regions import region_chart
 from regimes.charts.style import Figure
 from regimes.learn.compare.comparison import Comparison
+from regimes.learn.compare.cores import map_fits
+from regimes.learn.compare.models import MOST_COMPONENTS
 from regimes.learn.explain.mistakes import mistakes
 from regimes.learn.explain.regions import decision_regions
 
-Result = TypeVar("Result")
 PEERS = {
     "gaussian_nb": GaussianNB(),
     "bernoulli_nb": BernoulliNB(),
@@ -41,45 +44,65 @@ PEERS = {
 }
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    started = perf_counter()
-    return work(), perf_counter() - started
+def numbers(rows: int, columns: int) -> pd.DataFrame:
+    X, y = make_classification(rows, columns, n_informative=8, n_classes=3, random_state=0)
+    return pd.DataFrame(X).add_prefix("x").assign(label=y)
 
 
-def plain_loop(X: np.ndarray, y: np.ndarray, ours: Comparison) -> pd.Series:
-    """Accuracy alone, on the same folds, with the kernel SVM on a sample of the same size."""
+def labels(rows: int, columns: int, levels: int) -> pd.DataFrame:
+    """A level is as rare as its rank, and ten columns bear on the three classes."""
+    random, shares = np.random.default_rng(0), 1 / np.arange(1, levels + 1)
+    codes = random.choice(levels, (rows, columns), p=shares / shares.sum())
+    odds = random.normal(size=(10, levels, 3))[np.arange(10), codes[:, :10]].sum(axis=1)
+    y = (odds + random.gumbel(size=odds.shape)).argmax(axis=1)
+    return pd.DataFrame(codes).add_prefix("x").map("level {}".format).assign(label=y)
+
+
+def plain_loop(table: pd.DataFrame, encoder: Any, ours: Comparison) -> pd.Series:
+    """Accuracy alone, on the same folds, with a sample and components of the same size.
+
+    Categories stay sparse for every model that can take them so.
+    """
+    X, y = table.drop(columns="label").to_numpy(), table["label"].to_numpy()
     random, accuracies = np.random.default_rng(0), []
     for train, test in ours.task.validation.folds:
-        scaler = StandardScaler().fit(X[train])
-        known, unknown = scaler.transform(X[train]), scaler.transform(X[test])
+        encoded = encoder.fit_transform(X[train]), encoder.transform(X[test])
+        dense = [part.toarray() if hasattr(part, "toarray") else part for part in encoded]
         sample = random.permutation(len(train))[: ours.settings.kernel_rows]
         accuracies.append({})
         for key in ours.models:
-            rows = sample if key == "svc_rbf" else slice(None)
-            model = clone(PEERS[key]).fit(known[rows], y[train][rows])
+            known, unknown = dense if key in ("gaussian_nb", "lda", "qda") else encoded
+            rows, model = sample if key == "svc_rbf" else slice(None), clone(PEERS[key])
+            if key in ("lda", "qda") and known.shape[1] > MOST_COMPONENTS:
+                model = make_pipeline(PCA(MOST_COMPONENTS, random_state=0), model)
+            model.fit(known[rows], y[train][rows])
             accuracies[-1][key] = np.mean(model.predict(unknown) == y[test])
     return pd.DataFrame(accuracies).mean()
 
 
+def against_plain_loop(label: str, table: pd.DataFrame, encoder: Any) -> Comparison:
+    compare, began = regimes.compare_classifiers, process_time()
+    ours = timed(lambda: compare(table, "label"))
+    midway = process_time()
+    peer = timed(lambda: plain_loop(table, encoder, ours.result))
+    header("Default comparison", "Plain loop")
+    row(label, ours, peer, f"CPU {midway - began:.0f} s against {process_time() - midway:.0f} s")
+    accuracies = {"Regimes": ours.result.scores["accuracy"], "plain loop": peer.result}
+    print(pd.DataFrame(accuracies).round(3))
+    return ours.result
+
+
 def report_charts(label: str, build: Callable[[], list[Figure]]) -> None:
-    size, seconds = timed(lambda: sum(len(plotly.io.to_json(chart)) for chart in build()))
+    seconds, _, size = timed(lambda: sum(len(plotly.io.to_json(chart)) for chart in build()))
     print(f"{label:<32}{seconds:>7.2f} s{size / 1e6:>7.2f} MB sent")
 
 
-def main(n_rows: int) -> None:
-    X, y = make_classification(n_rows, 20, n_informative=8, n_classes=3, random_state=0)
-    table = pd.DataFrame(X).add_prefix("x").assign(label=y)
-    compare, project = regimes.compare_classifiers, regimes.project
-    ours, mine = timed(lambda: compare(table, "label"))
-    accuracies, theirs = timed(lambda: plain_loop(X, y, ours))
-    print(pd.DataFrame({"Regimes": ours.scores["accuracy"], "plain loop": accuracies}).round(3))
-    print(f"{n_rows:,} rows, {ours.task.validation.description}")
-    print(f"Regimes {mine:.2f} s, plain loop {theirs:.2f} s, ratio {mine / theirs:.2f}")
-
-    projection, seconds = timed(lambda: project(table, "label"))
-    print(f"{'Projection':<32}{seconds:>7.2f} s")
-    task = projection.task
-    cloud = Cloud(task, task.validation.tested, projection.held_out.to_numpy(), ["LD1", "LD2"])
+def long_table() -> None:
+    table = numbers(100_000, 20)
+    ours = against_plain_loop("100,000 rows, 20 numbers", table, StandardScaler())
+    projected = regimes.project(table, "label")
+    task = projected.task
+    cloud = Cloud(task, task.validation.tested, projected.held_out.to_numpy(), ["LD1", "LD2"])
     plotly.io.to_json(cloud_chart(cloud))  # Plotly loads its validators on first use
 
     def errors() -> list[Figure]:
@@ -95,5 +118,37 @@ def main(n_rows: int) -> None:
     report_charts("Decision regions of all models", regions)
 
 
+def categories() -> None:
+    indicators = OneHotEncoder(max_categories=31, handle_unknown="infrequent_if_exist")
+    encoder = make_pipeline(indicators, StandardScaler(with_mean=False))
+    against_plain_loop("2,500 rows, 100 columns of 200 categories", labels(2500, 100, 200), encoder)
+
+
+def bare_algebra(X: np.ndarray, folds: list[Any]) -> None:
+    """What no exact fit can skip, for all rows and for each fold, on the same cores."""
+
+    def solve(rows: np.ndarray) -> None:
+        products = rows.T @ rows if len(rows) > rows.shape[1] else rows @ rows.T
+        (np.linalg.eigh if rows.shape[1] > MOST_COMPONENTS else np.linalg.cholesky)(products)
+
+    map_fits(lambda rows: solve(X[rows]), [slice(None), *(fold.train for fold in folds)])
+
+
+def projection() -> None:
+    def measure(rows: int, columns: int) -> tuple[float, float]:
+        table = numbers(rows, columns)
+        ours = timed(lambda: regimes.project(table, "label"), runs=2)
+        task = ours.result.task
+        X = task.data + np.random.default_rng(0).normal(size=task.data.shape)  # of full rank
+        floor = timed(lambda: bare_algebra(X, task.validation.folds), runs=2)
+        row(f"{rows:,} × {columns:,}", ours, floor)
+        return ours.seconds, floor.seconds
+
+    header("Projection, rows × columns", "Bare algebra")
+    for rows, columns in ((100_000, 20), (10_000, 30), (2_000, 100), (200, 500)):
+        ours, floor = np.divide(measure(rows, 10 * columns), measure(rows, columns))
+        print(f"| Ten times the columns | {ours:.1f} times as long | {floor:.1f} times | | | |")
+
+
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)
+    main(long_table, categories, projection)
