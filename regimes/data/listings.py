@@ -19,7 +19,7 @@ from regimes.data.history.prices import Prices
 from regimes.data.reader.reading import read_all_prices
 from regimes.data.samples import STOCKS, sample_prices
 from regimes.data.yahoo import fetch_many
-from regimes.errors import InputError
+from regimes.errors import ChoiceNeeded, InputError
 
 Source: TypeAlias = Tabular | Prices
 Sources: TypeAlias = Source | Iterable[Source] | Mapping[str, Source] | None
@@ -109,10 +109,12 @@ def histories(
     sources: Sources,
     tickers: Iterable[str] | str | None,
     reading: dict[str, Any] | list[dict[str, Any]] | None,
+    expected: Collection[str] = (),
 ) -> Iterator[Listing]:
     """Each symbol of each source, then each ticker; with neither given, the bundled stocks.
 
     `reading` holds options of `read_prices`, for all sources or as a list with those of each.
+    A table whose columns are mostly `expected` symbols is read as theirs, even if they are words.
     """
     files = _named(sources)
     symbols = split_tickers(
@@ -130,7 +132,7 @@ def histories(
         return _sample_listings()
     if not files and not symbols:
         raise InputError("The list is empty. Give at least one file or ticker.")
-    return _listings(files, symbols, readings)
+    return _listings(files, symbols, readings, {symbol.casefold() for symbol in expected})
 
 
 def _named(sources: Sources) -> list[tuple[str, Source]]:
@@ -169,7 +171,10 @@ def _name_of(source: Source) -> str:
 
 
 def _listings(
-    files: list[tuple[str, Source]], tickers: list[str], readings: Iterable[dict[str, Any]]
+    files: list[tuple[str, Source]],
+    tickers: list[str],
+    readings: Iterable[dict[str, Any]],
+    expected: set[str],
 ) -> Iterator[Listing]:
     total, taken = len(files) + len(tickers), set[str]()
 
@@ -181,7 +186,7 @@ def _listings(
         return name
 
     for position, ((name, file), reading) in enumerate(zip(files, readings, strict=True)):
-        found = [(None, file)] if isinstance(file, Prices) else read_all_prices(file, **reading)
+        found = [(None, file)] if isinstance(file, Prices) else _read(file, reading, expected)
         for count, (own, prices) in enumerate(found, 1):
             symbols = 0 if isinstance(prices, InputError) else len(prices.origin.symbols)
             done = (position + count / max(symbols, count)) / total
@@ -190,6 +195,25 @@ def _listings(
             yield Listing(symbol, prices, position, done, name, own if among_others else None)
     for position, (ticker, prices) in enumerate(fetch_many(tickers), len(files)):
         yield Listing(distinct(ticker, "Yahoo"), prices, position, (position + 1) / total)
+
+
+def _read(
+    file: Tabular, reading: dict[str, Any], expected: set[str]
+) -> Iterator[tuple[str | None, Prices | InputError]]:
+    for own, found in read_all_prices(file, **reading):
+        columns: tuple[str, ...] = ()
+        if isinstance(found, Prices) and own is None:
+            columns = found.origin.number_columns
+        elif isinstance(found, ChoiceNeeded) and found.option == "price_column":
+            columns = found.choices
+        if (
+            own is None
+            and 2 * sum(name.casefold() in expected for name in columns) >= len(columns) > 0
+        ):
+            for name in columns:
+                yield name, next(read_all_prices(file, **reading | {"symbol": name}))[1]
+        else:
+            yield own, found
 
 
 def _sample_listings() -> Iterator[Listing]:

@@ -45,7 +45,7 @@ def diagnose(
     """Every notice, judged with the whole history in view."""
     return (
         *spacing_notices(frame.index, spacing),
-        *_jump_notices(traded, spacing),
+        *jump_notices(traded, spacing),
         *_halts(frame.index, ~traded.rows, spacing),
         *_volume_notices(frame[traded.rows], spacing, unfinished),
         *_staleness(frame.index, spacing),
@@ -79,7 +79,8 @@ def _listed(dates: pd.DatetimeIndex, spacing: Spacing) -> str:
     return shown + (f" and {len(dates) - 3:,} more" if len(dates) > 3 else "")
 
 
-def _jump_notices(traded: Traded, spacing: Spacing) -> Iterator[Notice]:
+def jump_notices(traded: Traded, spacing: Spacing) -> Iterator[Notice]:
+    """One for each kind of verdict."""
     groups = defaultdict(list)
     for jump in traded.moves.jumps:
         groups[jump.verdict, jump.answered].append(jump)

@@ -33,6 +33,7 @@ class Origin:
     sheets: tuple[str, ...] = ()
     date_order: str | None = None
     left_out: tuple[tuple[str, int], ...] = ()  # (reason, rows)
+    currency: str | None = None  # where the source states it
 
     @property
     def title(self) -> str:

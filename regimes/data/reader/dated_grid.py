@@ -23,6 +23,7 @@ from regimes.data.reader.columns import (
     price_candidates,
     volume_candidates,
 )
+from regimes.data.reader.currency import stated_currency
 from regimes.data.reader.evidence_columns import gather_evidence
 from regimes.data.reader.long_tables import rows_by_symbol
 from regimes.data.reader.symbols import Part, find_parts, with_column, with_symbol
@@ -132,6 +133,7 @@ class PriceTable:
             sheets=self._grid.sheets,
             date_order=timeline.order,
             left_out=tuple((self._grid.left_out + Counter({"no date": undated})).items()),
+            currency=stated_currency(self._grid, price, part.rows),
         )
         evidence = gather_evidence(part.fields, price, lambda field: self._of(field, part))
         prices = assemble(pd.DatetimeIndex(moments), values, traded, origin, evidence)

@@ -115,7 +115,7 @@ def _prices(symbol: str, reply: Reply) -> Prices:
         adjusted=True,
         unfinished=reply.unfinished,
     )
-    origin = Origin(symbol, price_column="Adj Close", volume_column="Volume", symbol=symbol)
+    origin = Origin(symbol, "Adj Close", "Volume", symbol=symbol, currency=reply.currency or None)
     price, volume = bars["adjusted"].to_numpy(), bars["volume"].to_numpy()
     prices = assemble(bars.index, price, volume, origin, evidence)
     notices = (*of_splits, *of_units, *of_payouts, *prices.reading_notices)

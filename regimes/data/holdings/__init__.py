@@ -1,0 +1,1 @@
+"""What a user holds: typed, pasted, or exported by a broker."""
