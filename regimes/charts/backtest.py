@@ -7,9 +7,12 @@ from regimes.charts.thinning import outline_rows
 from regimes.charts.traces import dots, line
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.ledger import drawdown_of
-from regimes.market.trading.strategies import STRATEGIES
 
-_COLOURS = dict(zip(STRATEGIES, (BLUE, GREY, PURPLE, AMBER, GREEN), strict=True))
+_COLOURS = (BLUE, GREY, PURPLE, AMBER, GREEN)
+
+
+def _colour(result: Backtest, strategy: str) -> str:
+    return _COLOURS[list(result.labels).index(strategy)]
 
 
 def equity_chart(result: Backtest) -> Figure:
@@ -20,8 +23,8 @@ def equity_chart(result: Backtest) -> Figure:
         for axis, values, spelling in (("y", equity, ".2f"), ("y2", -drawdown_of(equity), ".1%")):
             rows = outline_rows(values)
             points = (x[rows], values[rows].astype(np.float32))
-            trace = line(*points, _COLOURS[name], width=width, yaxis=axis)
-            label = {"name": STRATEGIES[name], "legendgroup": name, "showlegend": axis == "y"}
+            trace = line(*points, _colour(result, name), width=width, yaxis=axis)
+            label = {"name": result.labels[name], "legendgroup": name, "showlegend": axis == "y"}
             traces.append(trace | label | {"hovertemplate": f"%{{y:{spelling}}}"})
     chart = figure(
         traces,
@@ -43,9 +46,9 @@ def year_chart(result: Backtest) -> Figure:
             "type": "bar",
             "x": years.index.astype(str).tolist(),
             "y": returns.to_numpy(),
-            "name": STRATEGIES[name],
-            "marker": {"color": _COLOURS[name]},
-            "visible": True if name in ("regimes", "buy_and_hold") else "legendonly",
+            "name": result.labels[name],
+            "marker": {"color": _colour(result, name)},
+            "visible": True if name in list(result.labels)[:2] else "legendonly",
             "hovertemplate": "%{y:+.1%}",
         }
         for name, returns in years.items()

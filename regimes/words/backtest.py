@@ -5,17 +5,18 @@ import pandas as pd
 
 from regimes.market.fit.walk_forward import LEAST_GROWTH, WalkForward
 from regimes.market.trading.backtest import Backtest, SharpeGap
-from regimes.market.trading.strategies import SMALLEST_TRADE, STRATEGIES, Trading
+from regimes.market.trading.strategies import SMALLEST_TRADE, Trading
 from regimes.words.figures import ABSENT, change, level, number, percent
 
 
-def terms(result: Backtest) -> str:
-    """Every assumption in force."""
+def terms(result: Backtest, held: str = "") -> str:
+    """Every assumption in force. `held` words a rule other than the usual."""
     spacing, trading, ledger = result.walked.study.spacing, result.trading, result.ledger
     first, last = spacing.iso(result.dates[[0, -1]])
+    held = held or rule(trading, result.walked.states.names)
     return (
         f"Scored from {first} to {last}: {ledger.years:.3g} years, of "
-        f"{spacing.count(ledger.bars_per_year)} each. {rule(trading, result.walked.states.names)} "
+        f"{spacing.count(ledger.bars_per_year)} each. {held} "
         f"Trades come {spacing.count(trading.delay)} after each signal, at {trading.cost_bp:g} "
         f"bp a side. Cash earns {_exact(trading.cash_yield)}. {refitting(result.walked)}"
     )
@@ -59,7 +60,7 @@ def strategy_rows(result: Backtest) -> pd.DataFrame:
     totals = result.equity.iloc[-1] - 1
     return pd.DataFrame(
         {
-            "Strategy": STRATEGIES[name],
+            "Strategy": result.labels[name],
             "Total return" if brief else "CAGR": change(totals[name] if brief else figures.cagr),
             "Volatility": level(figures.volatility),
             "Sharpe": number(figures.sharpe),

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from regimes.market.fit.walk_forward import DECIMALS, WalkForward
 from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.risk.series import risk_series
 from regimes.market.trading.ledger import Figures, Ledger, equity_of
-from regimes.market.trading.strategies import Trading, positions
+from regimes.market.trading.strategies import STRATEGIES, Trading, positions
 from regimes.market.validation.resampling import interval, resampled_sums
 from regimes.market.validation.risk_record import RiskRecord
 from regimes.market.validation.track_record import OutlookRecord, outlook_record
@@ -41,6 +41,9 @@ class Backtest:
 
     walked: WalkForward
     trading: Trading
+
+    #: The strategies' names: the regimes, then the rival that the verdict is about, then others.
+    labels: ClassVar[dict[str, str]] = STRATEGIES
 
     @cached_property
     def first(self) -> int:
@@ -94,19 +97,17 @@ class Backtest:
     @cached_property
     def returns(self) -> pd.DataFrame:
         """Each strategy's net return on each bar. Every figure of performance comes from here."""
-        study = self.walked.study
         if len(self.dates) < 3:
             raise InputError(
                 "Fewer than 3 bars are left to score. Use a longer history, a shorter training "
                 "window or an earlier date to score from."
             )
         self.require_answers()
-        price = study.price_on(self.dates)
-        columns = {
-            name: self.ledger.net_returns(position, price[1:] / price[:-1] - 1)
-            for name, position in self._positions.items()
-        }
-        return pd.DataFrame(columns, self.dates[1:])
+        return pd.DataFrame({name: self._net_returns(name) for name in self.labels}, self.dates[1:])
+
+    def _net_returns(self, strategy: str) -> Floats:
+        price = self.walked.study.price_on(self.dates)
+        return self.ledger.net_returns(self._positions[strategy], price[1:] / price[:-1] - 1)
 
     def require_answers(self) -> None:
         """Ask about any open jump among the scored bars."""
@@ -162,15 +163,14 @@ class Backtest:
 
     @property
     def verdict(self) -> str:
-        """One sentence on the regimes against buy and hold."""
-        gap = self.sharpe_gaps["buy_and_hold"]
-        ours, theirs = self.strategies["regimes"].sharpe, self.strategies["buy_and_hold"].sharpe
+        """One sentence on the regimes against their first rival."""
+        rival, gap = next(iter(self.sharpe_gaps.items()))
+        ours, theirs = self.strategies["regimes"].sharpe, self.strategies[rival].sharpe
         result = (
             "matched" if abs(gap.difference) < 0.005 else "beat" if ours > theirs else "lost to"
         )
-        opening = (
-            f"The regimes {result} buy and hold on Sharpe ratio ({ours:.2f} against {theirs:.2f})"
-        )
+        ratios = f"Sharpe ratio ({ours:.2f} against {theirs:.2f})"
+        opening = f"The regimes {result} {self.labels[rival].lower()} on {ratios}"
         if gap.low is None or gap.high is None:
             remedy = " A shorter first training window would leave more to score."
             if self.trading.score_from is not None:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from regimes.arrays import Floats
+from regimes.arrays import Flags, Floats
 from regimes.data.history.spacing import YEAR, days_since_last, years_between
 
 _SAME_PACE = 0.02
@@ -55,11 +55,28 @@ class Ledger:
         """What cash earns up to each close but the first."""
         return np.expm1(math.log1p(self.cash_yield) * days_since_last(self.dates)[1:] / YEAR)
 
-    def net_returns(self, weights: Floats, returns: Floats) -> Floats:
-        """Simple returns after costs. What is not invested is cash."""
+    def drifting(self, targets: Floats, returns: Floats, rebalanced: Flags) -> Floats:
+        """The weights held: `targets` where they change or are `rebalanced`, drifting between."""
+        trades = (rebalanced | np.diff(targets, axis=0, prepend=targets[:1]).any(axis=1))[1:]
+        bought = np.maximum.accumulate(np.where(trades, np.arange(len(returns)), 0))
+        growth = np.vstack([np.ones(returns.shape[1]), 1 + returns[:-1]]).cumprod(axis=0)
+        wanted, interest = targets[1:][bought], equity_of(self.cash[:-1])
+        worth = wanted * growth / growth[bought]
+        total = worth.sum(axis=1) + (1 - wanted.sum(axis=1)) * interest / interest[bought]
+        return np.vstack([targets[:1], _shares(worth, total)])
+
+    def net_returns(self, weights: Floats, returns: Floats, drift: bool = False) -> Floats:
+        """Simple returns after costs. What is not invested is cash.
+
+        With `drift`, each trade starts from the weight that the bar before has left.
+        """
         weights, returns = weights.reshape(len(weights), -1), returns.reshape(len(returns), -1)
         gross = (weights[1:] * returns).sum(axis=1) + (1 - weights[1:].sum(axis=1)) * self.cash
-        traded = np.abs(np.diff(weights, axis=0)).sum(axis=1)
+        before = weights[:-1]
+        if drift:
+            left = _shares(weights[1:-1] * (1 + returns[:-1]), 1 + gross[:-1])
+            before = np.vstack([weights[:1], left])
+        traded = np.abs(weights[1:] - before).sum(axis=1)
         return np.asarray((gross - self.cost_bp / 1e4 * traded).clip(-1.0))
 
     def figures(self, weights: Floats, net_returns: Floats) -> Figures:
@@ -77,6 +94,11 @@ class Ledger:
             time_invested=float(weights[1:].any(axis=1).mean()),
             switches_per_year=int(np.diff(weights, axis=0).any(axis=1).sum()) / self.years,
         )
+
+
+def _shares(worth: Floats, total: Floats) -> Floats:
+    """Nothing is held once all is lost."""
+    return np.asarray(worth / np.where(total > 0, total, np.inf)[:, None])
 
 
 def equity_of(returns: Floats) -> Floats:

@@ -78,16 +78,18 @@ def positions(walked: WalkForward, trading: Trading, first: int = 0) -> dict[str
 
 def regime_signal(filtered: Floats, trading: Trading) -> Floats:
     """The weight wanted after each close."""
-    weights, rows = (
-        np.array(trading.weights_for(len(filtered)), float),
-        np.arange(filtered.shape[1]),
-    )
-    confirmed = filtered.max(axis=0) >= trading.confirm
-    acted_on = filtered[:, np.maximum.accumulate(np.where(confirmed, rows, 0))]
+    weights = np.array(trading.weights_for(len(filtered)), float)
+    acted_on = last_confirmed(filtered, trading.confirm)
     if trading.weights is not None:
         return np.asarray(weights[acted_on.argmax(axis=0)])
     wanted = (weights[:, None] * acted_on).sum(axis=0).round(2).tolist()
     return np.array(list(accumulate(wanted, _unless_too_small)))
+
+
+def last_confirmed(filtered: Floats, confirm: float) -> Floats:
+    """For each row, the probabilities of the latest call that was firm enough to act on."""
+    rows = np.arange(filtered.shape[1])
+    return filtered[:, np.maximum.accumulate(np.where(filtered.max(axis=0) >= confirm, rows, 0))]
 
 
 def _unless_too_small(held: float, wanted: float) -> float:
