@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from regimes.api.checking import check as check
     from regimes.api.comparing import compare_models as compare_models
     from regimes.api.detecting import detect as detect
+    from regimes.api.portfolios import portfolio as portfolio
     from regimes.api.scanning import scan as scan
     from regimes.data.files.typed_table import read_table as read_table
     from regimes.data.history.prices import Prices as Prices
@@ -53,6 +54,7 @@ _HOMES = {
     "check": "api.checking",
     "compare_models": "api.comparing",
     "scan": "api.scanning",
+    "portfolio": "api.portfolios",
 }
 
 

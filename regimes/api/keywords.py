@@ -20,7 +20,7 @@ PriceSource: TypeAlias = Prices | Tabular
 _MEANINGS = {
     "prices": "A `Prices`, or a path, file, DataFrame or Series that leaves no question open.",
     "sources": "Files, folders, DataFrames, Series or `Prices`: one, a list, or a dict by symbol.",
-    "tickers": "Yahoo symbols. With no sources and no tickers, the sample stocks are scanned.",
+    "tickers": "Yahoo symbols. With no sources and no tickers, the sample stocks are used.",
     "states": "How many regimes, from 2 to 6.",
     "features": 'What the model sees: "classic", "price", "risk" or "daily".',
     "model": '"gaussian", "student-t" or "jump".',
@@ -51,6 +51,12 @@ _MEANINGS = {
     "lookback": "A symbol has changed if its regime is no older than this many bars.",
     "since": "An earlier scan, or its file. A symbol has then changed if its regime differs.",
     "scheduler": "The address of a Dask cluster to run on.",
+    "holdings": "Weights, percentages or amounts by symbol: a dict, text, a table or a file.",
+    "fetch": "Ask Yahoo for every holding or exchange rate that the sources lack.",
+    "currency": "The code to convert to, where currencies are known. By default, the commonest.",
+    "rebalance_months": "The months between returns to the holdings' weights; 0 for every bar.",
+    "regimes_from": "The market whose regimes are used: prices or, in a portfolio, a symbol.",
+    "regime_weights": 'A mix for some regimes, as in {"Turbulent": {"SPY": 0.2, "IEF": 0.8}}.',
     "progress": "Told the share of the work that is done, from 0 to 1.",
 }
 

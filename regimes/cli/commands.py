@@ -1,5 +1,6 @@
 """One function a command. Each imports what it needs, so that it starts quickly."""
 
+import os
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -109,6 +110,36 @@ def scan(options: Namespace) -> int:
     from regimes.cli.scanning import run_scan
 
     return run_scan(options)
+
+
+def portfolio(options: Namespace) -> None:
+    """Several holdings as one."""
+    from regimes.data.listings import files_in
+    from regimes.market.fit.walk_forward import Schedule
+    from regimes.market.trading.strategies import Trading
+
+    named = given(options, "holdings", "regimes_from").values()
+    inputs = [Path(name).resolve() for name in named if os.path.isfile(name)]  # noqa: PTH113
+    check_targets(_targets(options), [*map(Path, options.source), *inputs])
+    files = files_in(options.source, outputs=_targets(options))
+    source = given(options, "fetch", "currency", "regimes_from")
+    chosen = _fields(options, Settings, Schedule, Trading) | source
+    with progress_line("Refitting on past rows only") as progress:
+        result = regimes.portfolio(
+            files or None,
+            tickers=options.ticker,
+            reading=given(options, "symbol", *READING),
+            progress=progress,
+            **chosen | given(options, "holdings", "rebalance_months", "regime_weights"),
+        )
+    if options.out:
+        write_whole(options.out, to_csv_bytes(result.table))
+    if options.report:
+        from regimes.report.portfolio import portfolio_brief
+
+        write_whole(options.report, portfolio_brief(result, given(options, *_SOURCE) | source))
+    tell_notices(result.notices)
+    _present(result, options)
 
 
 def _fields(options: Namespace, *kinds: Any) -> dict[str, Any]:

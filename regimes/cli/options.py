@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from regimes import __version__
+from regimes.cli.portfolio import portfolio_options
 from regimes.errors import InputError
 from regimes.market.settings import FEATURE_SETS, MODELS, Settings
 
@@ -28,7 +29,9 @@ _COMMANDS = {
     "check": "are these regimes more than a shuffled history shows?",
     "model": "which model suits these prices, and how stable the chosen one is",
     "scan": "one row per symbol, from files, folders or tickers",
+    "portfolio": "what several holdings do in each regime, and what they could lose",
 }
+_OF_SEVERAL = ("scan", "portfolio")
 Add = Callable[..., object]
 
 
@@ -57,7 +60,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     for name, purpose in _COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         group = command.add_argument_group
-        _source(group("prices").add_argument, several=name == "scan")
+        _source(group("prices").add_argument, several=name in _OF_SEVERAL)
         _reading(group("reading a file").add_argument)
         _model(group("model").add_argument, hidden=name == "inspect")
         _OWN_OPTIONS.get(name, lambda _: None)(group(name).add_argument)
@@ -65,7 +68,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
     # argparse takes one run of positional arguments; files may also follow the options.
     options, rest = parser.parse_known_args(_attach_negative_lists(arguments))
-    if options.command == "scan" and not any(word.startswith("-") for word in rest):
+    if options.command in _OF_SEVERAL and not any(word.startswith("-") for word in rest):
         options.source += rest
     elif rest:
         commands.choices[options.command].error(f"unrecognized arguments: {' '.join(rest)}")
@@ -195,12 +198,23 @@ def _scan(add: Add) -> None:
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
-_OWN_OPTIONS = {"fit": _fit, "backtest": _backtest, "check": _check, "scan": _scan}
+def _portfolio(add: Add) -> None:
+    portfolio_options(add)
+    _backtest(add)
+
+
+_OWN_OPTIONS = {
+    "fit": _fit,
+    "backtest": _backtest,
+    "check": _check,
+    "scan": _scan,
+    "portfolio": _portfolio,
+}
 
 
 def _output(add: Add, command: str) -> None:
     add("--json", action="store_true", help="one JSON object on stdout")
-    if command in ("fit", "backtest", "scan"):
+    if command in ("fit", "backtest", *_OF_SEVERAL):
         add("--out", type=Path, metavar="FILE.csv", help="write the table")
-    if command in ("fit", "scan"):
-        add("--report", type=Path, metavar="FILE.html", help="write the one-page brief")
+    if command in ("fit", *_OF_SEVERAL):
+        add("--report", type=Path, metavar="FILE.html", help="write the brief")

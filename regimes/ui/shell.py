@@ -15,6 +15,7 @@ PAGES = {
     "Backtest": ("pages/Backtest.py", "history"),
     "Model": ("pages/Model.py", "fact_check"),
     "Watchlist": ("pages/Watchlist.py", "format_list_bulleted"),
+    "Portfolio": ("pages/Portfolio.py", "pie_chart"),
     "Projection": ("pages/Projection.py", "scatter_plot"),
     "Classifiers": ("pages/Classifiers.py", "leaderboard"),
     "Text": ("pages/Text.py", "article"),

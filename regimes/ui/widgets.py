@@ -42,6 +42,11 @@ def heading(text: str) -> None:
     st.html(f'<h1 style="{style}">{html.escape(text)}</h1>')
 
 
+def lead(text: str) -> None:
+    """A finding that may quote a user's file."""
+    st.html(f'<p style="margin:0;font-weight:600;overflow-wrap:anywhere">{html.escape(text)}</p>')
+
+
 def show_table(table: pd.DataFrame) -> None:
     """A small table of the product's own words and formatted figures."""
     # Markdown would take ">99%" for a quotation.

@@ -27,15 +27,16 @@ _CONFIRM_HELP = "Act on a new regime only once its probability reaches this. It 
 def choose_backtest(market: Market) -> Backtest:
     """The controls, and their backtest. Only a change of schedule refits."""
     with st.container(horizontal=True):
-        trading, schedule = _trading(market.settings.states), _schedule()
+        with st.popover("Weights", icon=":material/balance:"):
+            weights = _weights(market.settings.states)
+        trading, schedule = choose_trading(weights), choose_schedule()
     walked = market.walked(schedule)
     show_fit_notices(walked)
     return market.cached("backtest", lambda: Backtest(walked, trading), schedule, astuple(trading))
 
 
-def _trading(n_states: int) -> Trading:
-    with st.popover("Weights", icon=":material/balance:"):
-        weights = _weights(n_states)
+def choose_trading(weights: tuple[float, ...] | None) -> Trading:
+    """The costs and the timing."""
     with st.popover("Costs and timing", icon=":material/payments:"):
         cost = controls.number(
             "Cost a side, in basis points", "cost", Trading.cost_bp, (0.0, 1000.0), step=5.0
@@ -63,7 +64,8 @@ def _weights(n_states: int) -> tuple[float, ...] | None:
     )
 
 
-def _schedule() -> Schedule:
+def choose_schedule() -> Schedule:
+    """When to refit."""
     with st.popover("Refitting", icon=":material/history:"):
         years = controls.number(
             "First training window, in years",

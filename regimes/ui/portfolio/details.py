@@ -1,0 +1,144 @@
+"""The Portfolio page's tabs, and its downloads."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from regimes.charts.backtest import equity_chart
+from regimes.charts.history import history_chart
+from regimes.charts.portfolio import MOST_IN_HEATMAP, correlation_chart, source_chart
+from regimes.errors import ChoiceNeeded, InputError
+from regimes.market.portfolio.portfolio import Portfolio
+from regimes.market.portfolio.rotation import read_regime_weights
+from regimes.report.portfolio import portfolio_brief
+from regimes.ui import controls
+from regimes.ui.market.risk import show_risk_record
+from regimes.ui.memory import remember
+from regimes.ui.portfolio.holdings import lasting_editor
+from regimes.ui.portfolio.source import Chosen
+from regimes.ui.shell import lazy_tabs
+from regimes.ui.widgets import download_brief, download_csv, draw, lead, note, show_table
+from regimes.words import portfolio as words
+from regimes.words.backtest import strategy_rows
+from regimes.words.regimes import AS_KNOWN
+
+_MOST_ROWS_IN_VIEW, _TALL_PIXELS = 13, 460
+_OWN_HELP = "In percent. What they leave is cash. To move into another holding, add it at size 0."
+
+
+def show_details(chosen: Chosen) -> None:
+    """Only the open tab is computed."""
+    result = chosen.result
+    lazy_tabs(
+        "part",
+        {
+            "By regime": partial(_by_regime, result),
+            "Sources of risk": partial(_sources, result),
+            "Stress": partial(_stress, result),
+            "Weights by regime": partial(_rotation, chosen),
+            "History": partial(_history, result),
+            "Value at risk": lambda: show_risk_record(result.backtest.risk_record),
+        },
+    )
+    briefed = st.session_state.get("rotated", {}).get(chosen.key, result)
+    download_brief(lambda: portfolio_brief(briefed, chosen.source))
+
+
+def _show(rows: pd.DataFrame) -> None:
+    """A table that holds the user's symbols."""
+    height = _TALL_PIXELS if len(rows) > _MOST_ROWS_IN_VIEW else "content"
+    st.dataframe(rows, hide_index=True, height=height)  # type: ignore[arg-type]
+
+
+def _by_regime(result: Portfolio) -> None:
+    titles = (words.WHOLE, words.RECENT)
+    title = controls.segments("Period", "period", titles, words.WHOLE, label_visibility="collapsed")
+    period = result.whole if title == words.WHOLE else result.recent
+    if shortage := words.shortage(period):
+        note(shortage)
+    if len(period.symbols) > 1:
+        draw(correlation_chart(period), "The holdings' correlations in each regime, side by side")
+        some = f" of the {MOST_IN_HEATMAP} largest" * (len(period.symbols) > MOST_IN_HEATMAP)
+        st.caption(f"Correlations{some}. Point at one for its 95% interval.")
+    measure = controls.segments(
+        "Measure",
+        "measure",
+        words.MEASURES,
+        "risk_share",
+        format_func=lambda name: words.MEASURES[name][0],
+        label_visibility="collapsed",
+    )
+    _show(words.regime_rows(period, measure))
+    st.caption(words.BY_REGIME)
+    with st.container(horizontal=True):
+        download_csv("Download figures", lambda: period.table, "by-regime.csv")
+        download_csv("Download correlations", lambda: period.pairs, "correlations.csv")
+
+
+def _sources(result: Portfolio) -> None:
+    lead(words.source_sentence(result))
+    draw(source_chart(result), "Each holding's share of the risk beside its weight")
+    _show(words.holding_rows(result))
+    st.caption(
+        "A share of risk is the weight times the beta to the portfolio. A hedge's is negative."
+    )
+    download_csv("Download holdings", lambda: result.holdings, "holdings.csv")
+
+
+def _stress(result: Portfolio) -> None:
+    lead(words.stress_sentence(result))
+    _show(words.stress_rows(result))
+    st.caption(words.STRESS)
+    with st.expander("Every holding's part"):
+        _show(words.part_rows(result))
+    download_csv("Download stress", lambda: result.stress, "stress.csv")
+
+
+def _rotation(chosen: Chosen) -> None:
+    result = _with_chosen_weights(chosen)
+    rotation = result.rotation
+    try:
+        verdict = rotation.verdict
+    except ChoiceNeeded as open_question:
+        raise InputError(
+            "Performance depends on whether each open jump was a split. Choose above."
+        ) from open_question
+    st.markdown(f"**{verdict}**")
+    show_table(strategy_rows(rotation))
+    draw(equity_chart(rotation), "Growth and drawdown of weights by regime and of the fixed mix")
+    note(words.rotation_terms(rotation))
+    download_csv("Download weights", lambda: rotation.table, "weights.csv")
+
+
+def _with_chosen_weights(chosen: Chosen) -> Portfolio:
+    result = chosen.result
+    st.session_state["rotated"] = {}
+    if not controls.toggle("Choose the weights in each regime", "own_weights", help=_OWN_HELP):
+        return result
+    offered = (100 * result.rotation.mixes).round(4).reset_index(names="Holding")
+    percent = st.column_config.NumberColumn(format="%g%%", required=True)
+    edited = lasting_editor(
+        f"regime weights:{hash((*result.mix.weights.items(), *offered.columns))}",
+        offered,
+        disabled=["Holding"],
+        column_config=dict.fromkeys(offered.columns[1:], percent),
+    )
+    weights = edited.set_index("Holding").fillna(0.0) / 100
+    st.caption(words.cash_left(weights))
+    given = {
+        name: {symbol: f"{100 * w:.10f}%" for symbol, w in [*mix.items(), ("cash", 1 - mix.sum())]}
+        for name, mix in weights.items()
+    }
+    mixes = read_regime_weights(given, len(given))
+    key = (chosen.key, repr(given))
+    rotated = remember("rotation", key, lambda: replace(result, regime_mixes=mixes), keep=1)
+    st.session_state["rotated"] = {chosen.key: rotated}
+    return rotated
+
+
+def _history(result: Portfolio) -> None:
+    draw(history_chart(result.walked), "The portfolio's value coloured by regime")
+    st.caption(AS_KNOWN)
+    download_csv("Download table", lambda: result.backtest.table, "portfolio.csv")

@@ -1,0 +1,67 @@
+"""The `portfolio` command."""
+
+import html
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import regimes
+from portfolios import MIX, funds
+from regimes.cli import main
+
+FRAME = funds(1200)
+HELD = ["--holdings", "SHARES=0.5,BONDS=0.3,CREDIT=0.2"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("prices").mkdir()
+    for symbol, closes in FRAME.items():
+        closes.rename("Close").to_csv(f"prices/{symbol}.csv")
+
+
+def printed(capsys, *arguments):
+    assert main([*arguments, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_files_give_what_python_gives(capsys):
+    found = printed(capsys, "portfolio", "prices", *HELD, "--out", "table.csv")
+    result = regimes.portfolio(FRAME, MIX)
+    assert found["headline"] == result.headline
+    shares = [row["risk_share"] for row in found["by_regime"]]
+    assert shares == pytest.approx(result.by_regime["risk_share"].tolist())
+    assert pd.read_csv("table.csv")["price"].tolist() == pytest.approx(list(result.table["price"]))
+
+
+def test_the_briefs_command_repeats_it(capsys):
+    options = ["--regime-weights", "Turbulent: BONDS=80%,cash=20%", "--regimes-from", "SHARES"]
+    options += ["--rebalance-months", "3", "--cost-bp", "5", "--rolling", "--report", "mine.html"]
+    first = printed(capsys, "portfolio", "prices", *HELD, *options)
+    body = html.unescape(Path("mine.html").read_text(encoding="utf-8").partition("<body>")[2])
+    assert first["headline"] in body
+    assert first["verdict"] in body
+    again = printed(capsys, *shlex.split(re.findall(r"<code[^>]*>(.*?)</code>", body)[-1])[1:])
+    assert again["strategies"]["regimes"] == pytest.approx(first["strategies"]["regimes"])
+
+
+def test_a_symbol_stays_text_in_the_brief():
+    FRAME.rename(columns={"BONDS": "<img src=x>"}).to_csv("wide.csv")
+    assert main(["portfolio", "wide.csv", "--report", "brief.html"]) == 0
+    assert "<img src=x>" not in Path("brief.html").read_text(encoding="utf-8")
+
+
+def test_the_holdings_file_is_never_overwritten(capsys):
+    Path("mine.csv").write_text("Symbol,Weight\nSHARES,1\n")
+    assert main(["portfolio", "prices", "--holdings", "mine.csv", "--out", "mine.csv"]) == 2
+    assert "also an input" in capsys.readouterr().err
+
+
+def test_with_no_arguments_it_reads_the_sample(capsys):
+    assert main(["portfolio"]) == 0
+    assert "10 holdings and 5.0% cash" in capsys.readouterr().out
