@@ -1,13 +1,16 @@
 """Start the dashboard."""
 
 import gc
+import sys
 from pathlib import Path
 from threading import Thread
 
 from streamlit.web import cli as streamlit_cli
 
 import regimes
+from regimes.errors import InputError
 from regimes.threads import one_core
+from regimes.ui.server import memory_budget, prepare_process
 
 
 def launch(streamlit_options: list[str]) -> None:
@@ -16,6 +19,12 @@ def launch(streamlit_options: list[str]) -> None:
     Streamlit reads the theme and safe defaults from .streamlit/ beside the script, whatever the
     working folder. `streamlit_options` override them.
     """
+    try:
+        memory_budget()
+    except InputError as error:  # now, and not on a visitor's page
+        print(f"regimes: {error}", file=sys.stderr)
+        sys.exit(2)
+    prepare_process()
     package = Path(__file__).parent
     in_wheel = package / "_app" / "app.py"
     script = in_wheel if in_wheel.exists() else package.parent / "app.py"

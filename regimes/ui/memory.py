@@ -1,16 +1,20 @@
-"""Results kept between reruns. Each visitor has their own, so none can reach another."""
+"""Results kept between reruns. Each visitor has their own, so none can reach another.
+
+Any of them may be dropped between runs, when `tabs.py` makes room for other visitors.
+"""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from time import monotonic
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 
 from regimes.threads import Progress
 
 Result = TypeVar("Result")
+SHELVES = "shelves"
 _SECONDS_BETWEEN_UPDATES = 0.15
 
 
@@ -19,9 +23,7 @@ def remember(shelf: str, key: Hashable, compute: Callable[[], Result], keep: int
 
     Each shelf keeps its `keep` latest results.
     """
-    results: OrderedDict[Hashable, object] = st.session_state.setdefault(
-        f"shelf:{shelf}", OrderedDict()
-    )
+    results = shelf_of(shelf)
     if key not in results:
         while len(results) >= keep:  # first, so that old and new never both take memory
             results.popitem(last=False)
@@ -32,7 +34,13 @@ def remember(shelf: str, key: Hashable, compute: Callable[[], Result], keep: int
 
 def forget(shelf: str) -> None:
     """Drop a shelf's results, so that they are computed again."""
-    st.session_state.pop(f"shelf:{shelf}", None)
+    shelf_of(shelf).clear()
+
+
+def shelf_of(name: str) -> OrderedDict[Hashable, Any]:
+    """This tab's results of one kind, oldest first."""
+    shelves: dict[str, OrderedDict[Hashable, Any]] = st.session_state.setdefault(SHELVES, {})
+    return shelves.setdefault(name, OrderedDict())
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import streamlit as st
 
 from regimes.errors import OUT_OF_MEMORY, InputError
 from regimes.ui import address, controls
+from regimes.ui.server import visit
 from regimes.ui.widgets import problem
 
 # Drawn by hand, because st.navigation loses direct links to pages/ after a cold start.
@@ -52,7 +53,7 @@ def page(name: str) -> Iterator[None]:
                 width="stretch",
                 query_params=address.current(),
             )
-    with explained():
+    with visit(), explained():
         yield
 
 

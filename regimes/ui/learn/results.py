@@ -24,7 +24,7 @@ from regimes.learn.explain.mistakes import mistakes
 from regimes.learn.prepare.task import Task
 from regimes.learn.wording import counted, listed, p_text
 from regimes.ui.learn.files import KEPT, NamedTable
-from regimes.ui.memory import progress_bar, remember
+from regimes.ui.memory import progress_bar, remember, shelf_of
 from regimes.ui.widgets import download_csv, draw, heading, note
 from regimes.words.figures import ABSENT, number
 
@@ -81,13 +81,13 @@ def compared(
     settings: ModelSettings,
 ) -> Comparison:
     """Only the models whose settings changed run again."""
-    slot = f"{prefix}_comparison"
-    earlier: Comparison | None = st.session_state.get(slot)
+    shelf = shelf_of("comparisons")
+    earlier: Comparison | None = shelf.get(prefix)
     with progress_bar("Training and testing the models") as progress, st.spinner("Comparing"):
         comparison = compare(task, catalogue, keys, settings, progress, earlier)
     if earlier and earlier.trials == comparison.trials and earlier.settings == settings:
         return earlier  # with the models that it has fitted since
-    st.session_state[slot] = comparison
+    shelf[prefix] = comparison
     return comparison
 
 
