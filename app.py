@@ -6,7 +6,7 @@ from regimes.ui.market.source import choose_market
 from regimes.ui.shell import page
 
 with page("Regimes"):
-    market = choose_market()
+    market = choose_market(saved_models=True)
     market.introduce()
     layout, labelling = choose_labelling(market)
     show_reading(layout, labelling)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from regimes.learn.explain.projection import project as project
     from regimes.learn.text.classifiers import compare_text_classifiers as compare_text_classifiers
     from regimes.learn.text.segmenter import Segmenter as Segmenter
+    from regimes.market.saved.file import read_model as read_model
 
 __version__ = "0.2.0"
 _HOMES = {
@@ -55,6 +56,7 @@ _HOMES = {
     "compare_models": "api.comparing",
     "scan": "api.scanning",
     "portfolio": "api.portfolios",
+    "read_model": "market.saved.file",
 }
 
 

@@ -1,7 +1,9 @@
 """`detect`: regimes in hindsight."""
 
+import os
 from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
@@ -11,11 +13,16 @@ from regimes.api.results import Presented, Text, paragraphs
 from regimes.api.risk import WithRisk
 from regimes.charts.history import history_chart
 from regimes.charts.style import Figure
+from regimes.data.files.replacing import replace_file
+from regimes.data.files.sources import Source
 from regimes.data.history.answers import Splits
 from regimes.market.fit.description import drivers, episodes, regime_table
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.risk.series import RiskSeries, risk_series
+from regimes.market.saved.applying import Applied, apply_model, saved_model
+from regimes.market.saved.file import model_file, read_model
+from regimes.market.saved.model import SavedModel
 from regimes.market.settings import Settings
 from regimes.market.validation.diagnostics import Residuals, Shapes, residuals, shapes
 from regimes.market.validation.stability import Stability, stability
@@ -24,6 +31,7 @@ from regimes.options import Day
 from regimes.words import regimes as words
 from regimes.words.data import introduction
 from regimes.words.risk import DEFINITIONS, basis, risk_rows
+from regimes.words.saved import saved_line
 
 
 class FitResult(Presented, WithRisk, Detection):
@@ -63,6 +71,10 @@ class FitResult(Presented, WithRisk, Detection):
     def stability(self) -> Stability:
         """How far the regimes move on resampled histories. It refits 100 times."""
         return stability(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Keep the model, for `detect(..., load=path)`."""
+        replace_file(Path(path), model_file(saved_model(self)))
 
     def summary(self) -> Text:
         return paragraphs(
@@ -111,6 +123,23 @@ class FitResult(Presented, WithRisk, Detection):
         }
 
 
+class AppliedResult(FitResult, Applied):
+    """From a saved model. `table` holds its calls, and says which bars it was `trained` on."""
+
+    def summary(self) -> Text:
+        return paragraphs(saved_line(self), super().summary())
+
+    def _record(self) -> Record:
+        training = asdict(self.saved.training)
+        del training["sample_returns"]
+        use = {
+            "trained_bars": int(self.trained.sum()),
+            "later_bars": self.later_bars,
+            "still_fits": self.drift is None,
+        }
+        return super()._record() | {"saved_model": training | use}
+
+
 @public
 def detect(
     prices: PriceSource,
@@ -126,7 +155,12 @@ def detect(
     end: Day = None,
     seed: int = Settings.seed,
     plain: bool = Settings.plain,
+    load: Source | SavedModel | None = None,
 ) -> FitResult:
     """Fit regimes to a whole history. The labels use hindsight; the latest reading does not."""
     settings = from_keywords(Settings, locals())
-    return FitResult.of(fit_in_hindsight(as_prices(prices), settings))
+    if load is None:
+        return FitResult.of(fit_in_hindsight(as_prices(prices), settings))
+    saved = load if isinstance(load, SavedModel) else read_model(load)
+    saved.refuse_other(settings.changes)
+    return AppliedResult.of(apply_model(saved, as_prices(prices), settings))

@@ -32,6 +32,7 @@ _MEANINGS = {
     "end": "The last date used, inclusive.",
     "seed": "For starts, shuffles and resamples.",
     "plain": "The textbook's fit: every row counts in full, and likelihood alone decides.",
+    "load": "A saved model, or its file, to apply in place of a new fit.",
     "train_years": "The length of the first training window.",
     "refit_months": "The time between refits.",
     "rolling": "Keep the training window's length, instead of using all earlier rows.",

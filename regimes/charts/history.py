@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from textwrap import wrap
 
 import numpy as np
+import pandas as pd
 
 from regimes.arrays import Floats, Integers
 from regimes.charts.period import ALL, rows_in
@@ -23,6 +24,7 @@ from regimes.data.history.prices import Prices
 from regimes.errors import Notice
 from regimes.market.fit.labelling import Labelling, runs_of
 from regimes.market.fit.study import Study
+from regimes.market.saved.applying import Applied
 
 _STRIP_POINTS = 1300  # five years of days
 _WIDE_SPAN = 4
@@ -66,6 +68,7 @@ def history_chart(
         *_probabilities(ends, shares / (stops - firsts), colours),
         *([_volume(ends, volume)] if has_volume else []),
         _hover(x, price[rows], np.where(present[rows], named, "No regime"), figures, study),
+        *_end_of_training(labelling, dates),
         *_marks(study.notices, x[0], x[-1]),
     ]
     if log_scale is None:
@@ -193,6 +196,20 @@ def _hover(x: Labels, price: Floats, regimes: np.ndarray, figures: Floats, study
         "showlegend": False,
         "hovertemplate": "<br>".join(lines) + "<extra></extra>",
     }
+
+
+def _end_of_training(labelling: Labelling, dates: pd.DatetimeIndex) -> Iterator[Trace]:
+    if isinstance(labelling, Applied):
+        end = pd.Timestamp(labelling.saved.training.last_date)
+        if dates[0] <= end < dates[-1]:
+            yield _SILENT | {
+                "x": date_labels(pd.DatetimeIndex([end, end])),
+                "y": [0, 1],
+                "yaxis": "y4",
+                "name": "End of training",
+                "showlegend": True,
+                "line": {"color": GREY, "dash": "dash", "width": 2},
+            }
 
 
 def _marks(notices: tuple[Notice, ...], earliest: str, latest: str) -> Iterator[Trace]:

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import regimes
 from regimes.api.records import of_prices
@@ -28,6 +28,9 @@ from regimes.market.settings import Settings
 from regimes.words.command import flag
 from regimes.words.data import introduction
 
+if TYPE_CHECKING:
+    from regimes.market.fit.labelling import Labelling
+
 _SOURCE = ("source", "ticker", "sample", "symbol", *READING)
 
 
@@ -42,25 +45,41 @@ def inspect(options: Namespace) -> None:
 
 
 def fit(options: Namespace) -> None:
-    """Regimes in hindsight."""
-    if options.as_known_then and not options.report:
-        raise InputError("--as-known-then applies to --report. For the calls, run backtest.")
+    """Regimes in hindsight, or the calls of a saved model."""
+    from regimes.market.saved.applying import saved_model
+    from regimes.market.saved.file import model_file
+
+    if options.as_known_then and (not options.report or options.save or options.load):
+        raise InputError("--as-known-then applies to --report, and not to a saved model.")
     prices, settings = _prices(options), _fields(options, Settings)
-    detection = regimes.detect(prices, **settings)
+    saved = regimes.read_model(options.load) if options.load else None
+    if saved:
+        saved.refuse_other(settings)  # those that name a default, too
+    detection = regimes.detect(prices, load=saved, **settings)
+    if options.save:  # so that all it shows is what --load will show again
+        saved = saved_model(detection)
+        detection = regimes.detect(prices, load=saved, **settings)
+        write_whole(options.save, model_file(saved))
     if options.out:
         write_whole(options.out, to_csv_bytes(detection.table))
     if options.report:
-        from regimes.market.fit.walk_forward import Schedule, walk
-        from regimes.report.briefs import symbol_brief
-
-        with progress_line("Refitting on shuffled histories") as progress:
-            checked = regimes.check(prices, progress=progress, **settings)
-        shown = (
-            walk(prices, Settings(**settings), Schedule()) if options.as_known_then else detection
-        )
-        write_whole(options.report, symbol_brief(shown, checked, given(options, *_SOURCE)))
+        write_whole(options.report, _brief(detection, prices, options))
     tell_notices(detection.notices)
     _present(detection, options)
+
+
+def _brief(shown: "Labelling", prices: Prices, options: Namespace) -> bytes:
+    from regimes.market.fit.walk_forward import Schedule, walk
+    from regimes.market.validation.reality import reality_check
+    from regimes.report.briefs import symbol_brief
+
+    model = options.load or options.save
+    settings = shown.study.settings if model else Settings(**_fields(options, Settings))
+    with progress_line("Refitting on shuffled histories") as progress:
+        checked = reality_check(prices, settings, progress=progress)
+    if options.as_known_then:
+        shown = walk(prices, settings, Schedule())
+    return symbol_brief(shown, checked, given(options, *_SOURCE) | {"load": model})
 
 
 def backtest(options: Namespace) -> None:
@@ -147,7 +166,7 @@ def _fields(options: Namespace, *kinds: Any) -> dict[str, Any]:
 
 
 def _targets(options: Namespace) -> list[Path]:
-    return list(given(options, "out", "report").values())
+    return list(given(options, "out", "report", "save").values())
 
 
 def _present(result: Presented, options: Namespace) -> None:
@@ -161,7 +180,7 @@ def _prices(options: Namespace) -> Prices:
     if len(given(options, "source", "ticker", "sample")) > 1:
         raise InputError("Give only one of a file, --ticker and --sample.")
     reading = given(options, "symbol", *READING)
-    check_targets(_targets(options), [Path(options.source)] if options.source else [])
+    check_targets(_targets(options), [*map(Path, given(options, "source", "load").values())])
     if options.source is not None:
         return read_prices(options.source, **reading)
     if reading:

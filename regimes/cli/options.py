@@ -158,6 +158,8 @@ def _model(add: Add, hidden: bool) -> None:
 
 
 def _fit(add: Add) -> None:
+    add("--save", type=Path, metavar="FILE.json", help="keep the model, and show its calls")
+    add("--load", metavar="FILE.json", help="apply a saved model, without refitting")
     add("--as-known-then", action="store_true", help="the brief's reading is the backtest's")
 
 

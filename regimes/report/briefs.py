@@ -15,6 +15,7 @@ from regimes.market.risk.ahead import RiskAhead
 from regimes.market.risk.outlook import outlook
 from regimes.market.risk.series import risk_series
 from regimes.market.risk.week import week_on_week
+from regimes.market.saved.applying import Applied
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import RealityCheck
 from regimes.market.validation.risk_record import LimitRecord
@@ -25,11 +26,13 @@ from regimes.words import risk_record as judged
 from regimes.words.data import what_was_read
 from regimes.words.outlook import chance_rows, flip_sentence, skill_sentence
 from regimes.words.risk import basis, holding_sentence, risk_rows
+from regimes.words.saved import CALLS, saved_line
 from regimes.words.week import week_rows, week_sentence
 
 _MADE_BY = {
     "hindsight": "a model fitted to the whole history",
     "as known then": "a model fitted to earlier bars only",
+    "saved model": "a model that was not refitted",
 }
 _NO_RECORD = "The history is too short to refit on past bars only, so there is no such record."
 
@@ -42,6 +45,7 @@ def symbol_brief(shown: Labelling, checked: RealityCheck, source: dict[str, Any]
     parts = [
         element("h1", title),
         element("p", what_was_read(study.prices), "quiet"),
+        *_saved_model(shown),
         element("h2", words.reading_title(shown)),
         element("p", f"{words.headline(shown.current)}, {words.confidence(shown)}", "lead"),
         element("p", week_sentence(week, shown, at_the_time or shown), "news"),
@@ -65,6 +69,13 @@ def symbol_brief(shown: Labelling, checked: RealityCheck, source: dict[str, Any]
     return document(f"Regimes: {title}", parts)
 
 
+def _saved_model(shown: Labelling) -> list[str]:
+    if not isinstance(shown, Applied):
+        return []
+    drift = [element("p", shown.drift.message, "news")] if shown.drift else []
+    return [element("p", saved_line(shown), "quiet"), *drift]
+
+
 def _as_asked(study: Study) -> Settings:
     """With the features that were chosen, even where a lack of volume ruled them out."""
     fell_back = {"no_volume", "training_volume"} & {notice.kind for notice in study.own_notices}
@@ -72,7 +83,7 @@ def _as_asked(study: Study) -> Settings:
 
 
 def _as_known_then(shown: Labelling) -> Labelling | None:
-    if isinstance(shown, WalkForward):
+    if isinstance(shown, WalkForward | Applied):
         return shown
     with suppress(InputError):
         return walk(shown.study.prices, _as_asked(shown.study), Schedule())
@@ -82,12 +93,14 @@ def _as_known_then(shown: Labelling) -> Labelling | None:
 def _past_year(calls: Labelling | None) -> list[str]:
     if calls is None:
         return [element("p", _NO_RECORD)]
-    return [chart(history_chart(calls, "1Y", height=190)), element("p", words.AS_KNOWN, "quiet")]
+    caption = CALLS if isinstance(calls, Applied) else words.AS_KNOWN
+    return [chart(history_chart(calls, "1Y", height=190)), element("p", caption, "quiet")]
 
 
 def _hindsight(shown: Labelling) -> list[str]:
     prices, settings = shown.study.prices, _as_asked(shown.study)
-    detection = shown if isinstance(shown, Detection) else fit_in_hindsight(prices, settings)
+    fitted = shown if isinstance(shown, Detection) else fit_in_hindsight(prices, settings)
+    detection = Detection(fitted.study, fitted.states, 0, fitted.smoothed)  # never a model's calls
     return [
         element("h2", "In hindsight"),
         chart(history_chart(detection, height=170)),

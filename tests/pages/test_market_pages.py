@@ -1,6 +1,7 @@
 """Each market page's behaviour. What a person sees is tested in a browser."""
 
 import html
+import io
 import json
 import re
 import shlex
@@ -264,3 +265,19 @@ def test_the_outlook_prices_a_holding_and_the_backtest_judges_the_limit():
     assert f"losing more than {round(2e6 * limit, -2):,.0f} over the next day" in shown
     record = regimes.backtest(regimes.sample_prices()).to_dict()["record"]
     assert record["risk_verdict"] in words(start("pages/Backtest.py"))
+
+
+def test_a_downloaded_model_labels_later_prices(monkeypatch):
+    downloads = []
+    monkeypatch.setattr(
+        "regimes.ui.market.saved.download_json", lambda _, data, name: downloads.append(data)
+    )
+    start(states="2", start="2012-01-01", end="2016-12-31")
+    model = downloads[-1]()
+    app = run(start(saved="True").file_uploader[0].set_value(("m.json", model, "text/json")))
+    expected = regimes.detect(regimes.sample_prices(), load=io.BytesIO(model))
+    assert regimes_drawn(app)[20:] == expected.table["regime"].tolist()
+    assert "It labels 502 days after that" in words(app)
+    assert "Features" not in [box.label for box in app.selectbox]
+    assert downloads[-1]() == model
+    assert "moved otherwise" in words(choose(app, "Sample", "AAPL"))

@@ -49,6 +49,7 @@ class Jump:
     scale: Floats  # (features,)
     penalty: float
     transitions: Floats  # counted on the training path
+    sharpness: float = 4.0  # the log odds against a state that is a whole switch behind
 
     def _weights(self, columns: Floats, alarms: Floats | None) -> tuple[Floats, Floats, Floats]:
         n = len(self.means)
@@ -88,7 +89,7 @@ class Jump:
         return math.nan
 
     def _shares(self, weights: Floats) -> Floats:
-        return softmax(weights / max(1.0, self.penalty / 4.0))
+        return softmax(weights / max(1.0, self.penalty / self.sharpness))
 
     def feature_fits(self, columns: Floats) -> Floats:
         """(states, features, rows): minus each feature's part of the cost."""

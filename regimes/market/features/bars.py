@@ -13,8 +13,16 @@ from regimes.data.history.rolling import fading_mean, lagged, ordinary_size, tra
 from regimes.data.history.spacing import Spacing, bar_lengths, openings
 from regimes.data.history.traded import Traded
 
-_CAP_IN_ORDINARY_MOVES = 15.0
-_SHORT_MEMORY, _LONG_MEMORY = 60, 750
+
+@dataclass(frozen=True)
+class Limits:
+    """What counts as an extreme bar. A saved model keeps its own."""
+
+    cap: float = 15.0  # in ordinary moves
+    first_cap: float = 0.3  # a log return, until there are ordinary moves to go by
+    short_memory: int = 60  # bars
+    long_memory: int = 750
+    crash: float = 0.82  # of the close before
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +75,7 @@ class Bars:
     evened: Returns  # the same risk spread evenly, where a night or a slower bar spans more time
     capped: Returns  # for fitting: no single move is large enough to take a state for itself
     cap: Floats
+    crash: Floats  # the real log return below which a bar is one
     lengths: Floats  # in usual bars
     widths: Floats  # a real return over its evened one
     volume: Floats
@@ -78,12 +87,12 @@ class Bars:
         return Bars(*(getattr(self, field.name)[-rows:] for field in fields(self)))
 
 
-def bars_of(traded: Traded, spacing: Spacing) -> Bars:
+def bars_of(traded: Traded, spacing: Spacing, limits: Limits | None = None) -> Bars:
     """No row uses a later one, beyond what `traded` knew."""
-    moves, dates = traded.moves, traded.dates
+    moves, dates, limits = traded.moves, traded.dates, limits or Limits()
     real = Returns(moves.live, moves.settled)
     if spacing.intraday:
-        lengths, spread = np.ones(len(dates)), _opening_spread(real.settled, dates, spacing)
+        lengths, spread = np.ones(len(dates)), _opening_spread(real.settled, dates, spacing, limits)
         with_nights = np.sqrt(trailing_mean(spread**2, len(spread)))
         alike = real.map(lambda values: values / spread)
         evened, widths = alike.map(lambda values: values * with_nights), spread / with_nights
@@ -92,21 +101,35 @@ def bars_of(traded: Traded, spacing: Spacing) -> Bars:
         widths = np.sqrt(lengths)
         evened = alike = real.map(lambda values: values / widths)
     bounded = alike.settled.clip(-1, 1)
-    ordinary = np.fmax(*(ordinary_size(bounded, rows) for rows in (_SHORT_MEMORY, _LONG_MEMORY)))
-    cap = np.where(ordinary > 0, _CAP_IN_ORDINARY_MOVES * ordinary, 0.3)
+    memories = (limits.short_memory, limits.long_memory)
+    ordinary = np.fmax(*(ordinary_size(bounded, rows) for rows in memories))
+    cap = np.where(ordinary > 0, limits.cap * ordinary, limits.first_cap)
+    crash = np.broadcast_to(math.log(limits.crash), len(dates))
     capped = alike.map(lambda values: values.clip(-cap, cap))
     split = moves.ratios != 1
     return Bars(
-        dates, real, evened, capped, cap, lengths, widths, traded.volume, split, moves.open_at_close
+        dates,
+        real,
+        evened,
+        capped,
+        cap,
+        crash,
+        lengths,
+        widths,
+        traded.volume,
+        split,
+        moves.open_at_close,
     )
 
 
-def _opening_spread(returns: Floats, dates: pd.DatetimeIndex, spacing: Spacing) -> Floats:
+def _opening_spread(
+    returns: Floats, dates: pd.DatetimeIndex, spacing: Spacing, limits: Limits
+) -> Floats:
     """How many times wider than a bar's the move across a closure usually is; 1 on other rows."""
     opening, spread = openings(dates), np.ones(len(dates))
-    within = ordinary_size(np.where(opening, np.nan, returns), _SHORT_MEMORY, at_least=3)
+    within = ordinary_size(np.where(opening, np.nan, returns), limits.short_memory, at_least=3)
     gaps = returns[opening] / np.where(within > 0, within, np.nan)[opening]
     a_whole_day = math.sqrt(spacing.bars_per_year / 252)  # until some closures have been seen
-    usual = ordinary_size(gaps, _SHORT_MEMORY, at_least=3)
+    usual = ordinary_size(gaps, limits.short_memory, at_least=3)
     spread[opening] = np.nan_to_num(usual, nan=a_whole_day).clip(1)
     return spread

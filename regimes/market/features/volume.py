@@ -10,10 +10,6 @@ from regimes.data.history.rolling import lagged, ordinary_size, trailing_sum
 from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature, spell_growth
 
-_TAME_AT_DEVIATIONS = 2.0
-_MEMORY = 750
-_CHANGE_OF_UNIT = math.log(20)
-
 
 @dataclass(frozen=True)
 class VolumeGrowth(Feature):
@@ -21,6 +17,9 @@ class VolumeGrowth(Feature):
 
     window: int
     tame: bool
+    tame_at: float = 2.0  # deviations
+    memory: int = 750  # bars
+    change_of_unit: float = 20.0  # a ratio of volumes that is no growth
 
     @property
     def name(self) -> str:
@@ -62,9 +61,9 @@ class VolumeGrowth(Feature):
         growth = log_volume - lagged(log_volume, self.window)
         if split.any():  # vendors differ on whether a split rescales volume
             growth[trailing_sum(split.astype(np.float64), self.window) > 0] = np.nan
-        ordinary = ordinary_size(growth, _MEMORY)
-        growth[np.abs(growth) > np.fmax(_CHANGE_OF_UNIT, 6 * ordinary)] = np.nan
+        ordinary = ordinary_size(growth, self.memory)
+        growth[np.abs(growth) > np.fmax(math.log(self.change_of_unit), 6 * ordinary)] = np.nan
         if tame:
-            limit = np.where(ordinary > 0, _TAME_AT_DEVIATIONS * ordinary, np.inf)
+            limit = np.where(ordinary > 0, self.tame_at * ordinary, np.inf)
             return growth.clip(-limit, limit)
         return growth

@@ -24,7 +24,7 @@ def mean_by_state(values: Floats, labels: Integers, n_states: int) -> Floats:
 
 def regime_table(detection: Detection) -> pd.DataFrame:
     """A row per regime. `return` is what a year of it compounds to. No figure is a log return."""
-    states, study, labels = detection.states, detection.study, detection.labels
+    states, study, labels = detection.states, detection.study, detection.hindsight_labels
     n, per_year = len(states.names), study.spacing.bars_per_year
     real, lengths = (each[-len(labels) :] for each in (study.bars.real.settled, study.bars.lengths))
     growth = mean_by_state(real, labels, n) / mean_by_state(lengths, labels, n) * per_year

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats, Integers
@@ -25,6 +26,11 @@ class Detection(Labelling):
     @property
     def labelled_by(self) -> Floats:
         return self.smoothed
+
+    @cached_property
+    def hindsight_labels(self) -> Integers:
+        """Each row's most probable state, given all rows."""
+        return np.asarray(self.smoothed.argmax(axis=0))
 
     @property
     def filtered(self) -> Floats:

@@ -32,6 +32,8 @@ class RegimeModel:
     long_run_variance: float  # the mean squared return of all the training rows
     heeds_falls: bool  # whether a sharp fall short of a crash raises an alarm
     fit: Fit[Model]
+    alarm_from: float = _ALARM_FROM
+    ruled_out: float = _RULED_OUT
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -40,7 +42,8 @@ class RegimeModel:
 
     def alarms(self, news: Floats) -> Floats:
         """The log odds that each bar's own return gives against every state but the last."""
-        return _alarms(news, self.long_run_variance, self.heeds_falls)
+        variance = self.long_run_variance
+        return _alarms(news, variance, self.heeds_falls, self.alarm_from, self.ruled_out)
 
     def filtered(self, rows: Rows) -> Floats:
         """Given each row and the rows before it."""
@@ -167,9 +170,15 @@ def _settled_news(rows: Rows) -> Floats:
     return np.where(np.isnan(rows.returns), 0.0, rows.news)
 
 
-def _alarms(news: Floats, variance: float, heeds_falls: bool) -> Floats:
+def _alarms(
+    news: Floats,
+    variance: float,
+    heeds_falls: bool,
+    start: float = _ALARM_FROM,
+    most: float = _RULED_OUT,
+) -> Floats:
     """A bar's own fall is fresh evidence, which a window of many bars would dilute."""
     if not heeds_falls:
-        return np.where(news == -math.inf, _RULED_OUT, 0.0)
+        return np.where(news == -math.inf, most, 0.0)
     squares = np.fmin(news, 0.0) ** 2 / max(variance, 1e-300)
-    return np.asarray((squares - _ALARM_FROM**2).clip(0.0, _RULED_OUT))
+    return np.asarray((squares - start**2).clip(0.0, most))

@@ -1,15 +1,12 @@
 """The rows that a model is fitted to, or applied to."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from regimes.arrays import Flags, Floats, Integers
+from regimes.arrays import Floats, Integers
 from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature
-
-_CRASH = math.log(0.82)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +27,11 @@ class Rows:
 
 def news_of(bars: Bars) -> Floats:
     """For each bar."""
-    return _news(bars.evened.live, bars.real.live, np.abs(bars.capped.live) >= bars.cap)
+    capped = np.abs(bars.capped.live) >= bars.cap
+    return np.where(capped | (bars.real.live < bars.crash), -np.inf, bars.evened.live)
 
 
 def news_after(bars: Bars, returns: Floats) -> Floats:
     """For each return that the next bar might have."""
-    return _news(returns, returns, np.abs(returns) >= bars.cap[-1])
-
-
-def _news(evened: Floats, real: Floats, capped: Flags) -> Floats:
-    return np.where(capped | (real < _CRASH), -np.inf, evened)
+    capped = np.abs(returns) >= bars.cap[-1]
+    return np.where(capped | (returns < bars.crash[-1]), -np.inf, returns)

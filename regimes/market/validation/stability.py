@@ -35,7 +35,7 @@ class Stability:
 
 def stability(detection: Detection, progress: Progress | None = None) -> Stability:
     """Refit on blocks of rows drawn with replacement, each block a sequence of its own."""
-    study, labels = detection.study, detection.labels[-MOST_ROWS:]
+    study, labels = detection.study, detection.hindsight_labels[-MOST_ROWS:]
     rows = study.rows[-MOST_ROWS:]
     settings, per_year = study.settings, study.spacing.bars_per_year
     block = min(_BLOCK, len(rows) // 8)

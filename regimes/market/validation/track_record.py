@@ -67,7 +67,7 @@ def held_up(labelling: Labelling, hindsight: Detection, probability: float) -> H
     alike[-FORECAST_BARS:] = False
     if alike.sum() < _FEWEST_CALLS:
         return None
-    kept = filtered.argmax(axis=0)[alike] == hindsight.labels[rows[alike]]
+    kept = filtered.argmax(axis=0)[alike] == hindsight.hindsight_labels[rows[alike]]
     return HeldUp(int(alike.sum()), float(stated[alike].mean()), float(kept.mean()))
 
 

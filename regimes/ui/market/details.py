@@ -14,6 +14,7 @@ from regimes.market.validation.reality import reality_check
 from regimes.report.briefs import symbol_brief
 from regimes.ui import address
 from regimes.ui.market.risk import show_risk
+from regimes.ui.market.saved import download_model
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_brief, download_csv, show_table
@@ -37,6 +38,7 @@ def show_details(market: Market, labelling: Labelling) -> None:
     with st.container(horizontal=True):
         name = f"regimes-{labelling.view.replace(' ', '-')}.csv"
         download_csv("Download table", lambda: table_on_view(labelling), name)
+        download_model(market.detection())
         download_brief(
             lambda: symbol_brief(
                 labelling, reality_check(market.prices, market.settings), market.source

@@ -11,13 +11,16 @@ from regimes.charts.style import GREY, state_colours
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import WalkForward
+from regimes.market.saved.applying import Applied
 from regimes.market.validation.track_record import held_up, revisions
 from regimes.ui import address, controls
 from regimes.ui.market.notices import show_fit_notices
+from regimes.ui.market.saved import introduce_model
 from regimes.ui.market.source import Market
 from regimes.ui.shell import explained
 from regimes.ui.widgets import draw, draw_draggable
 from regimes.words import regimes as words
+from regimes.words.saved import CALLS
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Layout:
 def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
     """Hindsight, or the calls as they were known then."""
     detection = _fit_behind_preview(market)
+    if isinstance(detection, Applied):
+        introduce_model(detection)
     reading, trust = st.columns(2, border=True)
     trust.caption("What it has meant, and how far to trust it")
     layout = Layout(
@@ -39,6 +44,8 @@ def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
         trust.empty(),
         st.container(horizontal=True, vertical_alignment="center", gap="medium"),
     )
+    if market.saved:
+        return layout, detection
     with layout.toolbar:
         views = ("Hindsight", "As known then")
         view = controls.segments("Labels", "view", views, "Hindsight", label_visibility="collapsed")
@@ -88,6 +95,9 @@ def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
         "The price coloured by regime, with volume and regime probabilities beneath",
         lambda ends: address.change({"range": period_between(ends, intraday)}),
     )
+    if market.saved:  # its notices are above
+        st.caption(CALLS)
+        return
     if isinstance(labelling, WalkForward):
         record = words.revision_sentence(revisions(labelling, market.detection()), labelling)
         st.caption(f"{words.AS_KNOWN} {record}")

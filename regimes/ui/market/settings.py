@@ -16,18 +16,23 @@ _FEATURES_HELP = """What the model sees of each bar.
 _MODEL_HELP = "\n".join(f"- **{family.label}**: {family.summary}" for family in FAMILIES.values())
 
 
+def choose_dates() -> dict[str, Any]:
+    """The `start` and `end` of `Settings`."""
+    with st.sidebar.container(horizontal=True, wrap=False, gap="xsmall"):
+        start = controls.optional_date("From", "start")
+        return {"start": start, "end": controls.optional_date("To", "end")}
+
+
 def choose_settings() -> dict[str, Any]:
     """Fields of `Settings`. The caller builds it, so that a bad one leaves every control drawn."""
+    dates = choose_dates()
     with st.sidebar:
-        with st.container(horizontal=True, wrap=False, gap="xsmall"):
-            start = controls.optional_date("From", "start")
-            end = controls.optional_date("To", "end")
         states = controls.segments(
             "Regimes", "states", STATE_COUNTS, Settings.states, width="stretch"
         )
         features = _named_choice("Features", FEATURE_SETS, "features", _FEATURES_HELP)
         model = _named_choice("Model", MODELS, "model", _MODEL_HELP)
-        chosen = {"start": start, "end": end, "states": states, "features": features}
+        chosen = dates | {"states": states, "features": features}
         return chosen | {"model": model} | _fine_tuning(features, model)
 
 

@@ -18,6 +18,9 @@ from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.regime_model import on_ladder
 from regimes.market.fit.walk_forward import Schedule, WalkForward, walk
+from regimes.market.saved.applying import apply_model, settings_under
+from regimes.market.saved.file import read_model
+from regimes.market.saved.model import SavedModel
 from regimes.market.settings import Settings
 from regimes.market.validation.reality import RealityCheck, reality_check
 from regimes.market.validation.track_record import what_followed
@@ -25,7 +28,8 @@ from regimes.threads import Progress
 from regimes.ui import address, controls
 from regimes.ui.market.notices import jump_answers, show_notices
 from regimes.ui.market.reading import read_upload, show_what_was_read
-from regimes.ui.market.settings import choose_settings
+from regimes.ui.market.saved import choose_model_file
+from regimes.ui.market.settings import choose_dates, choose_settings
 from regimes.ui.memory import Result, progress_bar, remember
 from regimes.ui.reading import answers_for
 from regimes.ui.shell import NothingYet
@@ -46,6 +50,7 @@ class Market:
     settings: Settings
     source: dict[str, Any]
     file: KeptFile | None = None
+    saved: SavedModel | None = None  # to apply in place of a fit
 
     @property
     def key(self) -> Hashable:
@@ -70,7 +75,11 @@ class Market:
         return self.cached("dated", lambda: self.prices.answered(splits).between(start, end))
 
     def detection(self) -> Detection:
-        """Regimes in hindsight."""
+        """Regimes in hindsight, or the calls of the saved model."""
+        if saved := self.saved:
+            return self.cached(
+                "applied", lambda: apply_model(saved, self.prices, self.settings), saved
+            )
         with st.spinner("Fitting regimes. The first fit after installing compiles the engine."):
             return self.cached("detection", lambda: fit_in_hindsight(self.prices, self.settings))
 
@@ -87,7 +96,7 @@ class Market:
 
     def calls_on_record(self, shown: Labelling) -> Labelling:
         """The calls as known then, unless making them would take a search at every refit."""
-        if on_ladder(shown.study.rows, self.settings):
+        if not self.saved and on_ladder(shown.study.rows, self.settings):
             with suppress(InputError):  # too short to walk forward
                 return self.walked()
         return shown
@@ -111,7 +120,7 @@ class Market:
         show_notices(prices, self.prices.digest)
 
 
-def choose_market() -> Market:
+def choose_market(saved_models: bool = False) -> Market:
     """Draws the sidebar. Raises InputError until there are prices."""
     with st.sidebar:
         kind = controls.segments(
@@ -124,7 +133,8 @@ def choose_market() -> Market:
             ticker = controls.text("Yahoo ticker", "ticker", placeholder="SPY, ^GDAXI, BTC-USD")
         else:
             file = upload_file("Price file", "prices", _FILES_HELP)
-    chosen = choose_settings()
+    model = choose_model_file() if saved_models else None
+    chosen = choose_dates() if model else choose_settings()
 
     source: dict[str, Any]
     if sample:
@@ -138,12 +148,20 @@ def choose_market() -> Market:
         wanted = "Type a Yahoo ticker" if kind == "Ticker" else "Drop a price file"
         raise NothingYet(f"{wanted} in the sidebar, or go back to a sample.")
     splits = jump_answers().get(prices.digest)
-    return Market(prices, Settings(**chosen, splits=splits), source, file)
+    if not model:
+        return Market(prices, Settings(**chosen, splits=splits), source, file)
+    saved = remember("saved model", model.digest, lambda: read_model(model.upload), keep=1)
+    settings = settings_under(saved, prices, Settings(**chosen, splits=splits))
+    return Market(prices, settings, source | {"load": model.upload.name}, file, saved)
 
 
 def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
     """Go to the Regimes page with a sample, a ticker, or a file and the symbol to read from it."""
-    settings: dict[str, object] = {"source": kind, "view": None}  # the view that a list shows
+    settings: dict[str, object] = {
+        "source": kind,
+        "view": None,
+        "saved": None,
+    }  # as a list reads it
     if file:
         keep_files("prices", (file,))
         if name:

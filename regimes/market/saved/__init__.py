@@ -1,0 +1,1 @@
+"""A fit that is kept, and applied to later prices without refitting."""
