@@ -93,7 +93,7 @@ class Labelling(ABC):
     @property
     def today(self) -> Floats:
         """The last row's probabilities, which use no hindsight in any labelling."""
-        return self.labelled_by[:, -1]
+        return self.filtered_throughout[:, -1]
 
     @property
     def notices(self) -> tuple[Notice, ...]:

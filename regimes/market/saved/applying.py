@@ -37,10 +37,6 @@ class Applied(Detection):
         return self.filtered.round(DECIMALS)
 
     @property
-    def today(self) -> Floats:
-        return self.filtered[:, -1]
-
-    @property
     def trained(self) -> Flags:
         """Whether each row is within the dates of the training data."""
         first, last = self.saved.training.first_date, self.saved.training.last_date
