@@ -70,6 +70,7 @@ class Moves:
     live: Floats  # as known at the row's close; NaN on a price that is already known to be wrong
     settled: Floats  # as known one row later; NaN on every bad tick
     open_at_close: Flags
+    split_at_close: Flags
     jumps: tuple[Jump, ...]
 
     @property
@@ -103,8 +104,9 @@ def judge_moves(witnesses: Witnesses, answers: Answers) -> Moves:
     suspects = large | sudden | witnesses.rows_that_may_hide_a_split()
     suspects[0] = True  # it has no move to be known by
 
-    live, settled, doubted = moves.copy(), moves.copy(), np.zeros(len(moves), bool)
+    live, settled = moves.copy(), moves.copy()
     jumps: list[Jump] = []
+    first_verdicts: list[Jump] = []
     rebound = -1  # the row that only undoes the one before it
     for row in sorted({*np.flatnonzero(suspects).tolist(), *said}):
         if row == rebound and row not in said:
@@ -121,7 +123,8 @@ def judge_moves(witnesses: Witnesses, answers: Answers) -> Moves:
             if undone and row + 1 not in said:
                 jump = Jump(row, move, Verdict.BAD_TICK)
         live[row], settled[row] = (each.real_move if each else move for each in (at_close, jump))
-        doubted[row] = at_close is not None and at_close.verdict is Verdict.OPEN
+        if at_close:
+            first_verdicts.append(at_close)
         if jump:
             jumps.append(jump)
         if jump and jump.verdict is Verdict.BAD_TICK:
@@ -130,8 +133,17 @@ def judge_moves(witnesses: Witnesses, answers: Answers) -> Moves:
         if jump and (jump.verdict is Verdict.BAD_TICK or undone):
             rebound = row + 1
     if witnesses.hindsight:
-        live, doubted = settled, doubted & np.isfinite(settled)
-    return Moves(live, settled, doubted, tuple(jumps))
+        live, first_verdicts = settled, jumps
+    opened, split = (
+        _flags(first_verdicts, kind, len(moves)) for kind in (Verdict.OPEN, Verdict.SPLIT)
+    )
+    return Moves(live, settled, opened, split, tuple(jumps))
+
+
+def _flags(jumps: list[Jump], verdict: Verdict, n_rows: int) -> Flags:
+    flags = np.zeros(n_rows, bool)
+    flags[[jump.row for jump in jumps if jump.verdict is verdict]] = True
+    return flags
 
 
 def _answers_by_row(dates: pd.DatetimeIndex, moves: Floats, answers: Answers) -> dict[int, Answer]:

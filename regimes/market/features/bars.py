@@ -106,7 +106,7 @@ def bars_of(traded: Traded, spacing: Spacing, limits: Limits | None = None) -> B
     cap = np.where(ordinary > 0, limits.cap * ordinary, limits.first_cap)
     crash = np.broadcast_to(math.log(limits.crash), len(dates))
     capped = alike.map(lambda values: values.clip(-cap, cap))
-    split = moves.ratios != 1
+    split = moves.split_at_close
     return Bars(
         dates,
         real,

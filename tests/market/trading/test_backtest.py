@@ -165,3 +165,10 @@ def test_the_terms_state_every_assumption_in_force():
     for part in ("25% in Normal, -50% in Turbulent", "calls of 80%", "2.25%", "every 2 months"):
         assert part in stated
     assert "the last 1.5 years" in stated
+
+
+def test_a_tick_that_is_first_adjusted_as_a_split_tells_nothing_of_the_next_bar():
+    frame = simulate(600)
+    frame.iloc[500, 0] *= 0.5
+    cut, whole = (table_of(rows, splits="adjust") for rows in (frame[:501], frame))
+    pd.testing.assert_frame_equal(cut, whole[: len(cut)], check_exact=True)
