@@ -14,6 +14,7 @@ from regimes.data.files.typed_table import list_sheets
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.ui.memory import Result, remember
 from regimes.ui.uploads import KeptFile
+from regimes.ui.widgets import show_frame
 from regimes.words.data import DECIMAL_MARKS
 
 #: For each option, its choices and the one that is in use.
@@ -84,7 +85,7 @@ class FileReading:
                 for name, moments in shown.select_dtypes("datetime").items()
                 if moments.equals(moments.dt.normalize())
             }
-            st.dataframe(shown.rename_axis("Row"), column_config=days)
+            show_frame(shown.rename_axis("Row"), column_config=days)
             self._controls(offers)
 
     def ask(self, error: InputError) -> None:

@@ -26,6 +26,8 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 3.8rem; max-width: 1500px; }
 [data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
 [class*="st-key-what_was_read"] [data-testid="stText"] { opacity: 0.7; font-size: 0.92rem; }
+/* A table may be a preview, so only our own downloads hold every row. */
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 /* Plotly would take a swipe for a drag, and the page would not scroll. */
 @media (pointer: coarse) { .js-plotly-plot .draglayer * { pointer-events: none !important; } }
 </style>"""

@@ -1,19 +1,20 @@
 """Small parts that pages share.
 
 Labels, captions, alerts, metrics, `st.table`, radio and pill options all render Markdown, which
-can fetch images and make links. Text from a user's file goes only to `st.text`, `st.dataframe`,
+can fetch images and make links. Text from a user's file goes only to `st.text`, `show_frame`,
 the options of a select box or multiselect, `problem` and `note`.
 """
 
 import html
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from regimes.charts.style import Figure
-from regimes.data.files.export import to_csv_bytes
+from regimes.data.files.export import as_plain_text, to_csv_bytes, without_formulas
 
 _PLOTLY = {"displaylogo": False, "displayModeBar": False, "scrollZoom": False}
 
@@ -51,6 +52,20 @@ def show_table(table: pd.DataFrame) -> None:
     """A small table of the product's own words and formatted figures."""
     # Markdown would take ">99%" for a quotation.
     st.table(table.replace("^>", r"\\>", regex=True), border="horizontal", hide_index=True)
+
+
+def show_frame(
+    table: pd.DataFrame,
+    column_config: dict[Any, Any] | None = None,
+    styles: dict[str, list[str]] | None = None,
+    **options: Any,
+) -> None:
+    """A table that can be sorted and copied from. `styles` holds CSS for the cells of columns."""
+    shown: Any = without_formulas(table)
+    if styles:
+        shown = shown.style.apply(lambda column: styles[column.name], subset=list(styles))
+    config: Any = {as_plain_text(name): value for name, value in (column_config or {}).items()}
+    st.dataframe(shown, column_config=config, **options)
 
 
 def note(message: str, icon: str = ":gray[:material/info:]") -> None:

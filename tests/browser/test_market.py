@@ -79,7 +79,7 @@ def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_pa
     expect(page.get_by_text("of 2 symbols changed regime")).to_be_visible()
     expect(page.get_by_text("empty.csv is empty")).to_be_visible()
     expect(page.get_by_role("button", name="Fullscreen").first).to_be_attached()
-    assert page.get_by_role("button", name="Download as CSV").count() == 0  # it is not safe
+    assert page.get_by_role("button", name="Download as CSV").count() == 0
     briefs = [saved(page, "Download brief").read_bytes()]
     click_first_row(page)
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()

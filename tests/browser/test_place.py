@@ -123,3 +123,21 @@ def test_a_swipe_over_the_chart_scrolls_a_phone(new_page):
         arg=before,
         timeout=5000,
     )
+
+
+def test_a_table_can_be_copied_and_its_formulas_are_inert(new_page):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    page.goto("/Watchlist?list=Upload")
+    give(page, **{"=SUM(A1)": as_csv(simulate(400))})
+    expect(page.get_by_test_id("glide-cell-0-0")).to_be_attached()
+    settle(page)
+    grid = page.get_by_test_id("stDataFrame").first
+    grid.hover(position={"x": 400, "y": 55})
+    page.wait_for_timeout(500)
+    grid.click(position={"x": 400, "y": 50}, delay=100)
+    page.wait_for_timeout(300)
+    page.keyboard.press("Control+a")
+    page.wait_for_timeout(300)
+    page.keyboard.press("Control+c")
+    page.wait_for_timeout(300)
+    assert "'=SUM(A1)" in page.evaluate("navigator.clipboard.readText()").split("\t")

@@ -1,6 +1,7 @@
 """Tables written as CSV that is safe to open in a spreadsheet."""
 
 import codecs
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -53,9 +54,28 @@ def _spelled(values: pa.Array) -> pa.Array:
     return pc.replace_substring(text, " ", "T") if pa.types.is_timestamp(values.type) else text
 
 
-def _inert(text: pa.Array) -> pa.Array:
+def without_formulas(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same table, in which no cell, name or label would run if pasted into a spreadsheet."""
+    safe = frame.rename(columns=as_plain_text, index=as_plain_text)
+    for position, kind in enumerate(frame.dtypes):
+        if kind.kind == "O" and any(isinstance(cell, str) for cell in frame.iloc[:, position]):
+            safe.isetitem(position, _guarded(_to_arrow(frame.iloc[:, position])).to_pylist())
+    return safe.rename_axis(index=[*map(as_plain_text, frame.index.names)])
+
+
+def as_plain_text(label: Hashable) -> Hashable:
+    """One name, guarded as a cell is."""
+    return _guarded(pa.array([label]))[0].as_py() if isinstance(label, str) else label
+
+
+def _guarded(text: pa.Array) -> pa.Array:
     guarded = pc.replace_substring_regex(text, _FORMULA_START, r"\1'\2")
-    if not guarded.equals(text):
-        text = pc.if_else(pc.match_substring_regex(text, _SIGNED_NUMBER), text, guarded)
+    if guarded.equals(text):
+        return text
+    return pc.if_else(pc.match_substring_regex(text, _SIGNED_NUMBER), text, guarded)
+
+
+def _inert(text: pa.Array) -> pa.Array:
+    text = _guarded(text)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(text, r'[",;\t\r\n]'), quoted, text)

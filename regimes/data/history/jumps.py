@@ -106,7 +106,7 @@ def judge_moves(witnesses: Witnesses, answers: Answers) -> Moves:
 
     live, settled = moves.copy(), moves.copy()
     jumps: list[Jump] = []
-    first_verdicts: list[Jump] = []
+    first_verdicts: list[Jump | None] = []
     rebound = -1  # the row that only undoes the one before it
     for row in sorted({*np.flatnonzero(suspects).tolist(), *said}):
         if row == rebound and row not in said:
@@ -123,8 +123,7 @@ def judge_moves(witnesses: Witnesses, answers: Answers) -> Moves:
             if undone and row + 1 not in said:
                 jump = Jump(row, move, Verdict.BAD_TICK)
         live[row], settled[row] = (each.real_move if each else move for each in (at_close, jump))
-        if at_close:
-            first_verdicts.append(at_close)
+        first_verdicts.append(at_close)
         if jump:
             jumps.append(jump)
         if jump and jump.verdict is Verdict.BAD_TICK:
@@ -133,16 +132,16 @@ def judge_moves(witnesses: Witnesses, answers: Answers) -> Moves:
         if jump and (jump.verdict is Verdict.BAD_TICK or undone):
             rebound = row + 1
     if witnesses.hindsight:
-        live, first_verdicts = settled, jumps
+        live, first_verdicts = settled, [*jumps]
     opened, split = (
         _flags(first_verdicts, kind, len(moves)) for kind in (Verdict.OPEN, Verdict.SPLIT)
     )
     return Moves(live, settled, opened, split, tuple(jumps))
 
 
-def _flags(jumps: list[Jump], verdict: Verdict, n_rows: int) -> Flags:
+def _flags(jumps: list[Jump | None], verdict: Verdict, n_rows: int) -> Flags:
     flags = np.zeros(n_rows, bool)
-    flags[[jump.row for jump in jumps if jump.verdict is verdict]] = True
+    flags[[jump.row for jump in jumps if jump and jump.verdict is verdict]] = True
     return flags
 
 

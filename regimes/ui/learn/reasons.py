@@ -17,7 +17,7 @@ from regimes.learn.prepare.table_task import TableTask
 from regimes.learn.wording import listed
 from regimes.ui.learn.files import KEPT
 from regimes.ui.learn.results import choose_model, derived, in_grid, show_figures
-from regimes.ui.widgets import draw, note, problem
+from regimes.ui.widgets import draw, note, problem, show_frame
 
 _BAYES = (
     "Posterior = prior × likelihood, divided by the sum of that over the classes. "
@@ -105,7 +105,7 @@ def show_row(comparison: Comparison) -> None:
     rows = np.flatnonzero(task.rows == number - 1)
     if not len(rows):
         raise InputError(f"Row {number:,} was set aside. Choose another.")
-    st.dataframe(task.locate(rows)[1], hide_index=True, alt="The row")
+    show_frame(task.locate(rows)[1], hide_index=True, alt="The row")
     explanation = derived("table_explained", comparison, explain_row, model, int(rows[0]))
     actual = task.classes[task.y[rows[0]]]
     note(f"Trained on all rows, the model says {explanation.predicted}. The table says {actual}.")
@@ -153,7 +153,7 @@ def _show_workings(explanation: Explanation) -> None:
         "Prior": st.column_config.NumberColumn(format="%.4f"),
         "Posterior": st.column_config.ProgressColumn(None, format="%.4f", min_value=0, max_value=1),
     }
-    st.dataframe(table, hide_index=True, column_config=config, alt="Bayes' theorem for the row")
+    show_frame(table, hide_index=True, column_config=config, alt="Bayes' theorem for the row")
 
 
 def _show_assumption(claim: str, assumption: Assumption, remedy: str) -> None:

@@ -25,7 +25,7 @@ from regimes.learn.prepare.task import Task
 from regimes.learn.wording import counted, listed, p_text
 from regimes.ui.learn.files import KEPT, NamedTable
 from regimes.ui.memory import progress_bar, remember, shelf_of
-from regimes.ui.widgets import download_csv, draw, heading, note
+from regimes.ui.widgets import download_csv, draw, heading, note, show_frame
 from regimes.words.figures import ABSENT, number
 
 Item = TypeVar("Item")
@@ -120,7 +120,7 @@ def show_leaderboard(comparison: Comparison, leave_out: str) -> None:
     if len(verdict.ranking) < len(scores):
         board["Why not"] = scores["note"].where(~scores.index.isin(verdict.ranking), "")
     table = pd.DataFrame(board)
-    st.dataframe(table, height="content", hide_index=True, column_config=config, alt="Leaderboard")
+    show_frame(table, height="content", hide_index=True, column_config=config, alt="Leaderboard")
     ranked = f"Ranked by {in_a_sentence(comparison.metric)}. "
     if len(comparison.task.validation.folds) > 1:
         ranked += "± is the spread over folds. p is from a t-test that allows for their overlap."
@@ -190,12 +190,12 @@ def show_predictions(prefix: str, comparison: Comparison, model: str, table: Nam
     download_csv("Download predictions", lambda: scored, "predictions.csv")
     shown = scored[[answer, *[warning] * bool(marked.any()), *chances, *table.frame.columns]]
     options: dict[str, Any] = {"placeholder": "", "column_config": {warning: {"width": 330}}}
-    st.dataframe(shown.head(_PREVIEW_ROWS), hide_index=True, alt="Predictions", **options)
+    show_frame(shown.head(_PREVIEW_ROWS), hide_index=True, alt="Predictions", **options)
     if marked[_PREVIEW_ROWS:].any():
         st.caption("The first rows with a warning")
         rows = np.flatnonzero(marked)[:_PREVIEW_ROWS]
         numbered = shown.iloc[rows].set_axis(pd.Index(rows + 1, name="Row"))
-        st.dataframe(numbered, alt="Rows with a warning", **options)
+        show_frame(numbered, alt="Rows with a warning", **options)
     st.caption("The download has every row that was read.")
 
 
@@ -205,7 +205,7 @@ def show_figures(table: pd.DataFrame, spelling: str, alt: str, **special: str) -
         name: st.column_config.NumberColumn(format=special.get(name, spelling))
         for name in table.columns
     }
-    st.dataframe(table, column_config=config, alt=alt)
+    show_frame(table, column_config=config, alt=alt)
 
 
 def in_grid(items: Sequence[Item], across: int) -> Iterator[tuple[DeltaGenerator, Item]]:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from regimes.data.files.export import without_formulas
 from regimes.learn.compare.models import Model, settings_used
 from regimes.learn.compare.settings import KERNELS, RANGES, ModelSettings
 from regimes.ui.learn.files import KEPT
@@ -79,7 +80,7 @@ def _choose_priors(prefix: str, classes: tuple[str, ...]) -> str | dict[str, flo
     if editor not in state:
         state[f"{key}:start"] = state.get(f"{key}:weights", 1.0)
     edited = st.data_editor(
-        pd.DataFrame({"Class": classes, "Weight": state[f"{key}:start"]}),
+        without_formulas(pd.DataFrame({"Class": classes, "Weight": state[f"{key}:start"]})),
         hide_index=True,
         disabled=["Class"],
         column_config={"Weight": st.column_config.NumberColumn(min_value=0.001, required=True)},

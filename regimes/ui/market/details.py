@@ -17,7 +17,7 @@ from regimes.ui.market.risk import show_risk
 from regimes.ui.market.saved import download_model
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
-from regimes.ui.widgets import download_brief, download_csv, show_table
+from regimes.ui.widgets import download_brief, download_csv, show_frame, show_table
 from regimes.words.outlook import chance_rows, flip_sentence, skill_sentence
 from regimes.words.regimes import followed_rows, regime_rows
 
@@ -92,7 +92,7 @@ def _episodes(labelling: Labelling) -> None:
     columns["regime"] = st.column_config.ButtonColumn(
         "Regime", type="tertiary", alignment="left", on_click=show, key="episode"
     )
-    st.dataframe(table[:_MOST_EPISODES], column_config=columns, hide_index=True)
+    show_frame(table[:_MOST_EPISODES], column_config=columns, hide_index=True)
     st.caption("Click an episode's name to show it on the chart.")
     if len(table) > _MOST_EPISODES:
         st.caption(f"The latest {_MOST_EPISODES:,} of {len(table):,}. The download has them all.")

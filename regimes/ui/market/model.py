@@ -13,7 +13,7 @@ from regimes.market.validation.textbook import side_by_side
 from regimes.ui import address
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
-from regimes.ui.widgets import download_csv, draw, show_table
+from regimes.ui.widgets import download_csv, draw, show_frame, show_table
 from regimes.words import model as words
 from regimes.words.regimes import model_line
 
@@ -89,7 +89,7 @@ def _comparison(market: Market) -> None:
     used = market.detection().study.settings
     draw(charts.ranking_chart(found, used), "Each model's held-out score")
     rows = words.comparison_rows(found, used)
-    st.dataframe(rows, column_config=columns, hide_index=True, placeholder="–")
+    show_frame(rows, column_config=columns, hide_index=True, placeholder="–")
     st.caption(
         f"Fitted before {found.held_out[0]:%Y-%m-%d} and scored from then on, by how well each "
         "predicts the next bar's return. That favours quick regimes, so weigh it against the "

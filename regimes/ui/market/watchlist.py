@@ -15,7 +15,7 @@ from regimes.market.watchlist.symbols import Failure
 from regimes.ui import controls
 from regimes.ui.market.chosen_list import ChosenList
 from regimes.ui.memory import forget
-from regimes.ui.widgets import download_brief, download_csv, download_json, draw, note
+from regimes.ui.widgets import download_brief, download_csv, download_json, draw, note, show_frame
 from regimes.words import watchlist as words
 
 _YEARS = {"1Y": 1, "3Y": 3, "10Y": 10, "All": None}
@@ -33,7 +33,7 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
     failed = f" {failures:,} could not be read in full; see below." if failures else ""
     st.markdown(f"**{words.headline(watchlist)}**{failed}")
     if watchlist.since and watchlist.changes:
-        st.dataframe(words.change_rows(watchlist), hide_index=True)
+        show_frame(words.change_rows(watchlist), hide_index=True)
     for line in words.comparison_lines(watchlist):
         note(line)
     fresh, stale = words.apart(watchlist, _rows(watchlist))
@@ -95,8 +95,9 @@ def _table(chosen: ChosenList, watchlist: Watchlist, rows: pd.DataFrame, key: st
             for name, hint in zip(shares, hints, strict=True)
         },
     }
-    st.dataframe(
-        rows.style.apply(lambda _: tints, subset="Regime") if len(rows) <= _MOST_TINTED else rows,
+    show_frame(
+        rows,
+        styles={"Regime": tints} if len(rows) <= _MOST_TINTED else None,
         column_config=columns,
         hide_index=True,
         height="content"
@@ -116,7 +117,7 @@ def show_failures(chosen: ChosenList, watchlist: Watchlist) -> None:
     lines = [words.failure_line(failures, _question) for failures in sources]
     if len(sources) > _FAILURES_AS_LINES:
         rows = pd.DataFrame({"Open": _OPEN, "Reason": lines})
-        st.dataframe(rows, column_config={"Open": _opener("open:failed")}, hide_index=True)
+        show_frame(rows, column_config={"Open": _opener("open:failed")}, hide_index=True)
         if click := st.session_state.get("open:failed"):
             chosen.open(sources[click.row][0])
     else:

@@ -9,6 +9,7 @@ import streamlit as st
 from regimes.charts.backtest import equity_chart
 from regimes.charts.history import history_chart
 from regimes.charts.portfolio import MOST_IN_HEATMAP, correlation_chart, source_chart
+from regimes.data.files.export import without_formulas
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.portfolio.portfolio import Portfolio
 from regimes.market.portfolio.rotation import read_regime_weights
@@ -19,7 +20,15 @@ from regimes.ui.memory import remember
 from regimes.ui.portfolio.holdings import lasting_editor
 from regimes.ui.portfolio.source import Chosen
 from regimes.ui.shell import lazy_tabs
-from regimes.ui.widgets import download_brief, download_csv, draw, lead, note, show_table
+from regimes.ui.widgets import (
+    download_brief,
+    download_csv,
+    draw,
+    lead,
+    note,
+    show_frame,
+    show_table,
+)
 from regimes.words import portfolio as words
 from regimes.words.backtest import strategy_rows
 from regimes.words.regimes import AS_KNOWN
@@ -49,7 +58,7 @@ def show_details(chosen: Chosen) -> None:
 def _show(rows: pd.DataFrame) -> None:
     """A table that holds the user's symbols."""
     height = _TALL_PIXELS if len(rows) > _MOST_ROWS_IN_VIEW else "content"
-    st.dataframe(rows, hide_index=True, height=height)  # type: ignore[arg-type]
+    show_frame(rows, hide_index=True, height=height)
 
 
 def _by_regime(result: Portfolio) -> None:
@@ -121,11 +130,11 @@ def _with_chosen_weights(chosen: Chosen) -> Portfolio:
     percent = st.column_config.NumberColumn(format="%g%%", required=True)
     edited = lasting_editor(
         f"regime weights:{hash((*result.mix.weights.items(), *offered.columns))}",
-        offered,
+        without_formulas(offered),
         disabled=["Holding"],
         column_config=dict.fromkeys(offered.columns[1:], percent),
     )
-    weights = edited.set_index("Holding").fillna(0.0) / 100
+    weights = edited.drop(columns="Holding").set_axis(offered["Holding"]).fillna(0.0) / 100
     st.caption(words.cash_left(weights))
     given = {
         name: {symbol: f"{100 * w:.10f}%" for symbol, w in [*mix.items(), ("cash", 1 - mix.sum())]}

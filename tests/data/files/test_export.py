@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regimes.data.files.export import to_csv_bytes
+from regimes.data.files.export import to_csv_bytes, without_formulas
 
 
 def rows(frame):
@@ -52,3 +52,10 @@ def test_awkward_text_and_missing_values_survive():
 def test_joined_frames_are_written_whole():
     part = pd.DataFrame({"text": ["a"]})
     assert rows(pd.concat([part, part])) == [["text"], ["a"], ["a"]]
+
+
+def test_a_table_on_a_page_holds_no_formula():
+    frame = pd.DataFrame({"=A": ["@x", "-1", None], "n": [-1.5, 2, 3]}, ["+y", "z", "w"])
+    safe = without_formulas(frame)
+    assert (safe.columns.tolist(), safe.index[0]) == (["'=A", "n"], "'+y")
+    assert safe.iloc[:2].to_numpy().tolist() == [["'@x", -1.5], ["-1", 2]]
