@@ -9,7 +9,7 @@ with page("Regimes"):
     market = choose_market(saved_models=True)
     market.introduce()
     layout, labelling = choose_labelling(market)
-    show_reading(layout, labelling)
+    show_reading(layout, market, labelling)
     show_chart(layout, market, labelling)
     show_details(market, labelling)
     show_verdict(layout, market, labelling)  # last, because it is slow

@@ -9,4 +9,4 @@ with page("Backtest"):
     market.introduce("Backtest: ")
     result = choose_backtest(market)
     show_performance(result)
-    show_records(result)
+    show_records(market, result)

@@ -8,4 +8,4 @@ with page("Model"):
     market = choose_market()
     market.introduce("Model: ")
     show_reality_check(market)
-    show_inner_workings(market)
+    show_inner_workings(market.modelled)

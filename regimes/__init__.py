@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from regimes.api.portfolios import portfolio as portfolio
     from regimes.api.scanning import scan as scan
     from regimes.data.files.typed_table import read_table as read_table
+    from regimes.data.history.outside import Extra as Extra
     from regimes.data.history.prices import Prices as Prices
     from regimes.data.reader.reading import read_prices as read_prices
+    from regimes.data.reader.reading import read_series as read_series
     from regimes.data.samples import sample_prices as sample_prices
     from regimes.data.yahoo import fetch_prices as fetch_prices
     from regimes.errors import ChoiceNeeded as ChoiceNeeded
@@ -40,6 +42,8 @@ _HOMES = {
     "Prices": "data.history.prices",
     "read_table": "data.files.typed_table",
     "read_prices": "data.reader.reading",
+    "read_series": "data.reader.reading",
+    "Extra": "data.history.outside",
     "fetch_prices": "data.yahoo",
     "sample_prices": "data.samples",
     "GaussianHMM": "hmm.estimators",

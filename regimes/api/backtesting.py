@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
+from regimes.api.borrowing import about_borrowing, borrowed_from, of_borrowing
+from regimes.api.keywords import PriceSource, from_keywords, public
+from regimes.api.outside import ExtraSource, WithOutside, prices_with
 from regimes.api.records import Record, of_prices, of_table
 from regimes.api.results import Presented, Text, as_plotly, paragraphs
 from regimes.api.risk import WithRisk, of_risk_record
@@ -15,14 +17,17 @@ from regimes.charts.backtest import equity_chart
 from regimes.charts.risk import breach_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
+from regimes.market.fit.borrowing import Borrowed, borrow
 from regimes.market.fit.description import episodes
 from regimes.market.fit.detection import Detection, fit_in_hindsight
+from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import Schedule, walk
 from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.risk.series import RiskSeries
 from regimes.market.settings import Settings
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import Trading
+from regimes.market.validation.by_call import by_call
 from regimes.market.validation.track_record import (
     HeldUp,
     Revisions,
@@ -40,7 +45,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-class BacktestResult(Presented, WithRisk, Backtest):
+class BacktestResult(Presented, WithRisk, WithOutside, Backtest):
     """`table` has a row per scored bar, and `strategies` each rule's figures."""
 
     @cached_property
@@ -49,18 +54,27 @@ class BacktestResult(Presented, WithRisk, Backtest):
         return what_followed(self.walked)
 
     @cached_property
+    def by_regime(self) -> pd.DataFrame:
+        """Return, volatility, losses and beta on the bar after each call, with intervals."""
+        walked = self.walked
+        if not isinstance(walked, Borrowed):
+            walked = borrow(walked.study.prices, walked, walked.study.settings, lag=0)
+        return by_call(walked)
+
+    @cached_property
     def revisions(self) -> Revisions:
         """How the calls differ from hindsight's, and how late they were."""
-        return revisions(self.walked, self._hindsight)
+        return revisions(self.walked.source, self._hindsight)
 
     @property
     def held_up(self) -> HeldUp | None:
         """How earlier calls as firm as the latest fared."""
-        return held_up(self.walked, self._hindsight, float(self.walked.today.max()))
+        return held_up(self.walked.source, self._hindsight, float(self.walked.today.max()))
 
     @cached_property
     def _hindsight(self) -> Detection:
-        return fit_in_hindsight(self.walked.study.prices, self.walked.study.settings)
+        study = self.walked.source.study
+        return fit_in_hindsight(study.prices, study.settings)
 
     @property
     def episodes(self) -> pd.DataFrame:
@@ -70,14 +84,22 @@ class BacktestResult(Presented, WithRisk, Backtest):
     @cached_property
     def outlook(self) -> Outlook:
         """What the latest refit expects after the last bar."""
-        return outlook(self.walked)
+        return outlook(self.walked.source)
 
     def summary(self) -> Text:
         opening = introduction(self.walked.study.prices)
         risk = (
             f"{judged.verdict(self.risk_record)} {judged.traffic_light_sentence(self.risk_record)}"
         )
-        return paragraphs(opening, terms(self), strategy_rows(self), self.verdict, risk)
+        return paragraphs(
+            opening,
+            *about_borrowing(self.walked),
+            terms(self),
+            strategy_rows(self),
+            self.verdict,
+            risk,
+            *self._about_outside(),
+        )
 
     def plot_breaches(self) -> "go.Figure":
         """Each bar's loss against its 99% value at risk, as a Plotly figure."""
@@ -85,6 +107,9 @@ class BacktestResult(Presented, WithRisk, Backtest):
 
     def _risk_series(self) -> RiskSeries:
         return self.risk_record.series
+
+    def _labelling(self) -> Labelling:
+        return self.walked
 
     def _chart(self) -> Figure:
         return equity_chart(self)
@@ -107,6 +132,8 @@ class BacktestResult(Presented, WithRisk, Backtest):
             "current": asdict(self.walked.current),
             "outlook": asdict(self.outlook),
             **self._of_risk(),
+            **self._of_outside(),
+            **of_borrowing(self.walked),
             "by_year": of_table(self.by_year.reset_index()),
             "what_followed": of_table(self.what_followed),
             "held_up": self.held_up and asdict(self.held_up),
@@ -133,6 +160,9 @@ def backtest(
     end: Day = None,
     seed: int = Settings.seed,
     plain: bool = Settings.plain,
+    extra: ExtraSource = None,
+    regimes_from: PriceSource | None = None,
+    regimes_lag: int | None = None,
     train_years: float = Schedule.train_years,
     refit_months: float = Schedule.refit_months,
     rolling: bool = Schedule.rolling,
@@ -148,5 +178,7 @@ def backtest(
     keywords = locals()
     settings, trading = from_keywords(Settings, keywords), from_keywords(Trading, keywords)
     trading.weights_for(states)  # fail before the slow part
-    walked = walk(as_prices(prices), settings, from_keywords(Schedule, keywords), progress)
+    walked = borrowed_from(keywords) or walk(
+        prices_with(prices, extra), settings, from_keywords(Schedule, keywords), progress
+    )
     return BacktestResult(walked, trading)

@@ -1,13 +1,15 @@
 """`check`: whether the regimes are more than noise."""
 
-from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
+from regimes.api.borrowing import borrowed_from
+from regimes.api.keywords import PriceSource, from_keywords, public
+from regimes.api.outside import ExtraSource, prices_with
 from regimes.api.records import Record, of_notices
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.model import reality_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
 from regimes.market.settings import Settings
-from regimes.market.validation.reality import SHUFFLES, RealityCheck, reality_check
+from regimes.market.validation.reality import SHUFFLES, RealityCheck, check_borrowed, reality_check
 from regimes.options import Day
 from regimes.threads import Progress
 from regimes.words.data import introduction
@@ -56,8 +58,14 @@ def check(
     end: Day = None,
     seed: int = Settings.seed,
     plain: bool = Settings.plain,
+    extra: ExtraSource = None,
+    regimes_from: PriceSource | None = None,
+    regimes_lag: int | None = None,
     progress: Progress | None = None,
 ) -> CheckResult:
     """Test whether the regimes say more about risk than those of shuffled histories do."""
-    settings = from_keywords(Settings, locals())
-    return CheckResult.of(reality_check(as_prices(prices), settings, shuffles, progress))
+    keywords = locals()
+    settings = from_keywords(Settings, keywords)
+    if borrowed := borrowed_from(keywords):
+        return CheckResult.of(check_borrowed(borrowed, shuffles))
+    return CheckResult.of(reality_check(prices_with(prices, extra), settings, shuffles, progress))

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import compress
 
 from regimes.api.detecting import FitResult
-from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
+from regimes.api.keywords import PriceSource, from_keywords, public
+from regimes.api.outside import ExtraSource, prices_with
 from regimes.api.records import Record, of_notices, of_table
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.model import ranking_chart
@@ -56,12 +57,15 @@ def compare_models(
     end: Day = None,
     seed: int = Settings.seed,
     plain: bool = Settings.plain,
+    extra: ExtraSource = None,
     progress: Progress | None = None,
 ) -> ComparisonResult:
     """Fit each model on the earlier rows, and rank them by how well they predict the later."""
     settings = from_keywords(Settings, locals())
     choices = (state_counts, models, feature_sets)
-    return ComparisonResult.of(rank_models(as_prices(prices), settings, *choices, progress))
+    return ComparisonResult.of(
+        rank_models(prices_with(prices, extra), settings, *choices, progress)
+    )
 
 
 def workings_summary(found: FitResult) -> Text:

@@ -4,10 +4,13 @@ import os
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
+from typing import Any, overload
 
 import pandas as pd
 
+from regimes.api.borrowing import BorrowedResult, borrowed_from
 from regimes.api.keywords import PriceSource, as_prices, from_keywords, public
+from regimes.api.outside import ExtraSource, WithOutside, prices_with
 from regimes.api.records import Record, of_prices, of_table
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.api.risk import WithRisk
@@ -16,11 +19,13 @@ from regimes.charts.style import Figure
 from regimes.data.files.replacing import replace_file
 from regimes.data.files.sources import Source
 from regimes.data.history.answers import Splits
+from regimes.errors import InputError
 from regimes.market.fit.description import drivers, episodes, regime_table
 from regimes.market.fit.detection import Detection, fit_in_hindsight
+from regimes.market.fit.labelling import Labelling
 from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.risk.series import RiskSeries, risk_series
-from regimes.market.saved.applying import Applied, apply_model, saved_model
+from regimes.market.saved.applying import PRICES_ALONE, Applied, apply_model, saved_model
 from regimes.market.saved.file import model_file, read_model
 from regimes.market.saved.model import SavedModel
 from regimes.market.settings import Settings
@@ -34,7 +39,7 @@ from regimes.words.risk import DEFINITIONS, basis, risk_rows
 from regimes.words.saved import saved_line
 
 
-class FitResult(Presented, WithRisk, Detection):
+class FitResult(Presented, WithRisk, WithOutside, Detection):
     """`table` has a row per bar, and `current` is the latest reading."""
 
     @property
@@ -85,12 +90,16 @@ class FitResult(Presented, WithRisk, Detection):
             words.held_up_sentence(self.held_up, self),
             words.regime_rows(self),
             "The table uses hindsight. For what was known at the time, run a backtest.",
+            *self._about_outside(),
             risk_rows(self._ahead),
             f"{DEFINITIONS} {basis(self._ahead)}",
         )
 
     def _risk_series(self) -> RiskSeries:
         return risk_series(self.study)
+
+    def _labelling(self) -> Labelling:
+        return self
 
     def _chart(self) -> Figure:
         return history_chart(self)
@@ -118,6 +127,7 @@ class FitResult(Presented, WithRisk, Detection):
                 for one in drivers(self)
             ],
             **self._of_risk(),
+            **self._of_outside(),
             "outlook": asdict(self.outlook),
             "episodes": of_table(self.episodes),
         }
@@ -140,7 +150,27 @@ class AppliedResult(FitResult, Applied):
         return super()._record() | {"saved_model": training | use}
 
 
-@public
+@overload
+def detect(
+    prices: PriceSource,
+    states: int = ...,
+    features: str = ...,
+    model: str = ...,
+    *,
+    windows: tuple[int, int] = ...,
+    tame_volume: bool = ...,
+    jump_penalty: float = ...,
+    splits: Splits = ...,
+    start: Day = ...,
+    end: Day = ...,
+    seed: int = ...,
+    plain: bool = ...,
+    load: Source | SavedModel | None = ...,
+    extra: ExtraSource = ...,
+) -> FitResult: ...
+@overload
+def detect(prices: PriceSource, *, regimes_from: PriceSource, **options: Any) -> BorrowedResult: ...
+@public  # type: ignore[misc]  # the second form's options are those of the first
 def detect(
     prices: PriceSource,
     states: int = Settings.states,
@@ -156,11 +186,22 @@ def detect(
     seed: int = Settings.seed,
     plain: bool = Settings.plain,
     load: Source | SavedModel | None = None,
-) -> FitResult:
-    """Fit regimes to a whole history. The labels use hindsight; the latest reading does not."""
-    settings = from_keywords(Settings, locals())
+    extra: ExtraSource = None,
+    regimes_from: PriceSource | None = None,
+    regimes_lag: int | None = None,
+) -> FitResult | BorrowedResult:
+    """Fit regimes to a whole history. The labels use hindsight; the latest reading does not.
+
+    With `regimes_from`, the labels are that market's calls as known then.
+    """
+    keywords = locals()
+    settings = from_keywords(Settings, keywords)
     if load is None:
-        return FitResult.of(fit_in_hindsight(as_prices(prices), settings))
+        if borrowed := borrowed_from(keywords):
+            return BorrowedResult.of(borrowed)
+        return FitResult.of(fit_in_hindsight(prices_with(prices, extra), settings))
+    if extra is not None or regimes_from is not None:
+        raise InputError(PRICES_ALONE)
     saved = load if isinstance(load, SavedModel) else read_model(load)
     saved.refuse_other(settings.changes)
     return AppliedResult.of(apply_model(saved, as_prices(prices), settings))

@@ -47,6 +47,7 @@ def of_prices(prices: Prices, notices: tuple[Notice, ...]) -> Record:
         "sheet": origin.sheet,
         "date_column": origin.date_column,
         "price_column": origin.price_column,
+        "returns": origin.returns,
         "volume_column": origin.volume_column,
         "symbol": origin.symbol,
         "symbols": origin.symbols,

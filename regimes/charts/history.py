@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats, Integers
+from regimes.charts.outside import with_outside
 from regimes.charts.period import ALL, rows_in
 from regimes.charts.style import (
     GREY,
@@ -75,7 +76,7 @@ def history_chart(
         log_scale = spans_widely(price)
     legend_rows = len(names) // 2 + 1  # on a phone
     floor = 0.35 if has_volume else 0.18
-    return figure(
+    chart = figure(
         traces,
         height,
         hovermode="x",
@@ -98,6 +99,7 @@ def history_chart(
         | {"range": [0, 1], "tickformat": ".0%", "dtick": 1},
         yaxis4={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
     )
+    return with_outside(chart, labelling.source.study.prices.extras, dates)
 
 
 def spans_widely(price: Floats) -> bool:

@@ -10,6 +10,7 @@ import regimes
 from regimes.api.records import of_prices
 from regimes.api.results import Presented, paragraphs
 from regimes.cli.options import READING, given
+from regimes.cli.other_series import files_named, other_series
 from regimes.cli.output import (
     check_targets,
     progress_line,
@@ -31,7 +32,7 @@ from regimes.words.data import introduction
 if TYPE_CHECKING:
     from regimes.market.fit.labelling import Labelling
 
-_SOURCE = ("source", "ticker", "sample", "symbol", *READING)
+_SOURCE = ("source", "ticker", "sample", "symbol", *READING, "extra", "regimes_from")
 
 
 def inspect(options: Namespace) -> None:
@@ -46,7 +47,7 @@ def inspect(options: Namespace) -> None:
 
 def fit(options: Namespace) -> None:
     """Regimes in hindsight, or the calls of a saved model."""
-    from regimes.market.saved.applying import saved_model
+    from regimes.market.saved.applying import PRICES_ALONE, saved_model
     from regimes.market.saved.file import model_file
 
     if options.as_known_then and (not options.report or options.save or options.load):
@@ -55,7 +56,9 @@ def fit(options: Namespace) -> None:
     saved = regimes.read_model(options.load) if options.load else None
     if saved:
         saved.refuse_other(settings)  # those that name a default, too
-    detection = regimes.detect(prices, load=saved, **settings)
+    if (options.save or saved) and (options.extra or options.regimes_from is not None):
+        raise InputError(PRICES_ALONE)
+    detection = regimes.detect(prices, load=saved, **settings, **other_series(options))
     if options.save:  # so that all it shows is what --load will show again
         saved = saved_model(detection)
         detection = regimes.detect(prices, load=saved, **settings)
@@ -63,17 +66,20 @@ def fit(options: Namespace) -> None:
     if options.out:
         write_whole(options.out, to_csv_bytes(detection.table))
     if options.report:
-        write_whole(options.report, _brief(detection, prices, options))
+        write_whole(options.report, _brief(detection, options))
     tell_notices(detection.notices)
     _present(detection, options)
 
 
-def _brief(shown: "Labelling", prices: Prices, options: Namespace) -> bytes:
+def _brief(shown: "Labelling", options: Namespace) -> bytes:
+    from regimes.market.fit.borrowing import Borrowed
     from regimes.market.fit.walk_forward import Schedule, walk
-    from regimes.market.validation.reality import reality_check
+    from regimes.market.validation.reality import check_borrowed, reality_check
     from regimes.report.briefs import symbol_brief
 
-    model = options.load or options.save
+    if isinstance(shown, Borrowed):
+        return symbol_brief(shown, check_borrowed(shown), given(options, *_SOURCE))
+    prices, model = shown.study.prices, options.load or options.save
     settings = shown.study.settings if model else Settings(**_fields(options, Settings))
     with progress_line("Refitting on shuffled histories") as progress:
         checked = reality_check(prices, settings, progress=progress)
@@ -87,9 +93,10 @@ def backtest(options: Namespace) -> None:
     from regimes.market.fit.walk_forward import Schedule
     from regimes.market.trading.strategies import Trading
 
-    chosen = _fields(options, Settings, Schedule, Trading)
+    prices = _prices(options)
+    chosen = _fields(options, Settings, Schedule, Trading) | other_series(options)
     with progress_line("Refitting on past rows only") as progress:
-        result = regimes.backtest(_prices(options), progress=progress, **chosen)
+        result = regimes.backtest(prices, progress=progress, **chosen)
     result.require_answers()  # before anything is written
     if options.out:
         write_whole(options.out, to_csv_bytes(result.table))
@@ -99,9 +106,10 @@ def backtest(options: Namespace) -> None:
 
 def check(options: Namespace) -> None:
     """The reality check."""
-    chosen = _fields(options, Settings) | given(options, "shuffles")
+    prices = _prices(options)
+    chosen = _fields(options, Settings) | given(options, "shuffles") | other_series(options)
     with progress_line("Refitting on shuffled histories") as progress:
-        result = regimes.check(_prices(options), progress=progress, **chosen)
+        result = regimes.check(prices, progress=progress, **chosen)
     tell_notices(result.study.notices)
     _present(result, options)
 
@@ -111,10 +119,12 @@ def model(options: Namespace) -> None:
     from regimes.api.comparing import ComparisonResult, workings_record, workings_summary
     from regimes.market.validation.selection import rank_models
 
-    prices, chosen = _prices(options), _fields(options, Settings)
+    prices, chosen = _prices(options), _fields(options, Settings) | other_series(options)
     found = regimes.detect(prices, **chosen)
     with progress_line("Comparing models on held-out data") as progress:
-        ranking = ComparisonResult.of(rank_models(prices, found.study.settings, progress=progress))
+        ranking = ComparisonResult.of(
+            rank_models(found.study.prices, found.study.settings, progress=progress)
+        )
     tell_notices(found.notices)
     if options.json:
         show_json(ranking.to_dict() | workings_record(found))
@@ -180,7 +190,7 @@ def _prices(options: Namespace) -> Prices:
     if len(given(options, "source", "ticker", "sample")) > 1:
         raise InputError("Give only one of a file, --ticker and --sample.")
     reading = given(options, "symbol", *READING)
-    check_targets(_targets(options), [*map(Path, given(options, "source", "load").values())])
+    check_targets(_targets(options), files_named(options))
     if options.source is not None:
         return read_prices(options.source, **reading)
     if reading:

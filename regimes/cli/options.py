@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 from regimes import __version__
 from regimes.cli.portfolio import portfolio_options
 from regimes.errors import InputError
-from regimes.market.settings import FEATURE_SETS, MODELS, Settings
+from regimes.market.settings import FEATURE_CHOICES, MODELS, Settings
 
 READING = (
+    "returns",
     "price_column",
     "volume_column",
     "date_column",
@@ -53,7 +54,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         "Market regimes, and how far to trust them. With no command, opens the dashboard.",
     )
     parser.add_argument("--version", action="version", version=f"regimes {__version__}")
-    parser.set_defaults(out=None, report=None)
+    parser.set_defaults(out=None, report=None, extra=[], regimes_from=None)
     commands = parser.add_subparsers(
         dest="command", required=True, prog="regimes", metavar="COMMAND"
     )
@@ -63,6 +64,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         _source(group("prices").add_argument, several=name in _OF_SEVERAL)
         _reading(group("reading a file").add_argument)
         _model(group("model").add_argument, hidden=name == "inspect")
+        if name in ("fit", "backtest", "check", "model"):
+            _other_series(group("other series").add_argument, borrows=name != "model")
         _OWN_OPTIONS.get(name, lambda _: None)(group(name).add_argument)
         _output(group("output").add_argument, name)
 
@@ -125,6 +128,7 @@ def _source(add: Add, several: bool) -> None:
 def _reading(add: Add) -> None:
     add("--symbol", help="which of several symbols in the file")
     add("--price-column", metavar="NAME", help="a name, or a position from 0")
+    add("--returns", metavar="UNIT", help="the column holds returns: percent, fraction, log, gross")
     add("--volume-column", metavar="NAME", help="a name, a position from 0, or none")
     add("--date-column", metavar="NAME", help="a name, or a position from 0")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="the order of day, month and year")
@@ -142,7 +146,7 @@ def _model(add: Add, hidden: bool) -> None:
         add(name, help=argparse.SUPPRESS if hidden else hint, **more)
 
     option("--states", f"2 to 6 (default {Settings.states})", type=int, metavar="N")
-    option("--features", f"default {Settings.features}", choices=FEATURE_SETS)
+    option("--features", f"default {Settings.features}", choices=FEATURE_CHOICES)
     option("--model", f"default {Settings.model}", choices=MODELS)
     option("--windows", "in bars (default 5,20)", type=partial(_numbers, int), metavar="SHORT,LONG")
     option(
@@ -161,6 +165,24 @@ def _fit(add: Add) -> None:
     add("--save", type=Path, metavar="FILE.json", help="keep the model, and show its calls")
     add("--load", metavar="FILE.json", help="apply a saved model, without refitting")
     add("--as-known-then", action="store_true", help="the brief's reading is the backtest's")
+
+
+def _other_series(add: Add, borrows: bool) -> None:
+    add(
+        "--extra",
+        action="append",
+        default=[],
+        metavar="SERIES",
+        help="an outside series for the model to see: a file, a column of the price file, or "
+        "ticker=SYMBOL; then any of ,column=NAME ,use=level|log|change ,lag=DAYS. May be repeated",
+    )
+    if borrows:
+        add(
+            "--regimes-from",
+            metavar="MARKET",
+            help="use this market's calls: a file, a symbol of the price file, ticker=SYMBOL or "
+            "sample=NAME; then any of ,symbol=NAME ,returns=UNIT ,lag=BARS",
+        )
 
 
 def _backtest(add: Add) -> None:

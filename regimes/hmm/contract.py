@@ -109,6 +109,13 @@ class Model(Protocol):
         """The same model, in which state k is what was state `order[k]`."""
 
 
+class Extensible(Model, Protocol):
+    """The model of a family that takes a prior."""
+
+    def extended(self, means: Floats, variances: Floats, weights: Floats) -> Self:
+        """With further features, each of one variance in all states and at its own row weight."""
+
+
 Model_co = TypeVar("Model_co", bound=Model, covariant=True)
 
 

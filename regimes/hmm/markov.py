@@ -77,6 +77,10 @@ class HiddenMarkov:
         emissions = self.emissions.reordered(order)
         return replace(self, start=self.start[order], transitions=transitions, emissions=emissions)
 
+    def extended(self, means: Floats, variances: Floats, weights: Floats) -> Self:
+        emissions = self.emissions.extended(means, variances * self.row_weight / weights)
+        return replace(self, emissions=emissions)
+
     def sample(self, n_rows: int, rng: Generator) -> tuple[Floats, Integers]:
         """Random rows, (rows, features), and their states."""
         path = sample_path(self.start, self.transitions, n_rows, rng)

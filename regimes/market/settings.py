@@ -14,6 +14,8 @@ FEATURE_SETS = {
     "risk": "Risk",
     "daily": "One-bar returns",
 }
+NO_FEATURES = "none"
+FEATURE_CHOICES = FEATURE_SETS | {NO_FEATURES: "Outside series alone"}
 MODELS = {name: family.label for name, family in FAMILIES.items()}
 STATE_COUNTS = range(2, 7)
 LONGEST_WINDOW = 500
@@ -37,7 +39,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         require_between("states", self.states, STATE_COUNTS[0], STATE_COUNTS[-1], whole=True)
-        require_one_of("features", self.features, FEATURE_SETS)
+        require_one_of("features", self.features, FEATURE_CHOICES)
         require_one_of("model", self.model, MODELS)
         require_between("The jump penalty", self.jump_penalty, 0, 10_000)
         require_whole("seed", self.seed, 0)

@@ -7,6 +7,7 @@ from typing import Any
 from regimes.charts.history import history_chart
 from regimes.charts.risk import fan_chart
 from regimes.errors import InputError
+from regimes.market.fit.borrowing import Borrowed
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.study import Study
@@ -17,10 +18,13 @@ from regimes.market.risk.series import risk_series
 from regimes.market.risk.week import week_on_week
 from regimes.market.saved.applying import Applied
 from regimes.market.settings import Settings
+from regimes.market.validation.by_call import by_call
+from regimes.market.validation.outside_record import help_of
 from regimes.market.validation.reality import RealityCheck
 from regimes.market.validation.risk_record import LimitRecord
 from regimes.report.document import bullets, chart, document, element, side_by_side, table
 from regimes.report.provenance import pinned, provenance
+from regimes.words import borrowed, outside
 from regimes.words import regimes as words
 from regimes.words import risk_record as judged
 from regimes.words.data import what_was_read
@@ -40,6 +44,8 @@ _NO_RECORD = "The history is too short to refit on past bars only, so there is n
 def symbol_brief(shown: Labelling, checked: RealityCheck, source: dict[str, Any]) -> bytes:
     """The reading is that of `shown`. `source` holds the options that read the prices."""
     study, ahead = shown.study, RiskAhead(risk_series(shown.study))
+    if isinstance(shown, Borrowed):
+        return _borrowed_brief(shown, ahead, checked, source)
     title, view = study.prices.origin.title, outlook(shown)
     at_the_time, week = _as_known_then(shown), week_on_week(shown, ahead.series)
     parts = [
@@ -61,12 +67,49 @@ def symbol_brief(shown: Labelling, checked: RealityCheck, source: dict[str, Any]
             element("p", f"{skill_sentence(view, shown)} {flip_sentence(view)}"),
         ),
         *_hindsight(shown),
+        *_closing(shown, checked, source),
+    ]
+    return document(f"Regimes: {title}", parts)
+
+
+def _borrowed_brief(
+    shown: Borrowed, ahead: RiskAhead, checked: RealityCheck, source: dict[str, Any]
+) -> bytes:
+    prices, figures = shown.study.prices, by_call(shown)
+    title = f"{prices.origin.title}, in the regimes of {borrowed.market_name(shown)}"
+    parts = [
+        element("h1", title),
+        element("p", what_was_read(prices), "quiet"),
+        element("h2", words.reading_title(shown)),
+        element("p", f"{words.headline(shown.current)}, {words.confidence(shown)}", "lead"),
+        element("p", borrowed.explanation(shown, figures)),
+        chart(history_chart(shown, height=250)),
+        element("p", borrowed.whose_calls(shown), "quiet"),
+        element("h2", "After each call"),
+        table(borrowed.by_call_rows(shown, figures)),
+        element("p", borrowed.by_call_caption(shown), "quiet"),
+        element("h2", "Risk"),
+        *_risk(ahead, shown),
+        *_closing(shown, checked, source),
+    ]
+    return document(f"Regimes: {title}", parts)
+
+
+def _closing(shown: Labelling, checked: RealityCheck, source: dict[str, Any]) -> list[str]:
+    return [
+        *_outside(shown.source),
         element("p", f"Reality check: {checked.verdict} {checked.beyond_volatility}"),
         *([element("h2", "Data notices")] if shown.notices else []),
         bullets([notice.message for notice in shown.notices]),
         *_provenance(shown, source),
     ]
-    return document(f"Regimes: {title}", parts)
+
+
+def _outside(shown: Labelling) -> list[str]:
+    if not (helped := help_of(shown.study)):
+        return []
+    sentences = " ".join([outside.TYPICAL, *outside.help_sentences(shown, helped)])
+    return [table(outside.outside_rows(shown, helped)), element("p", sentences, "quiet")]
 
 
 def _saved_model(shown: Labelling) -> list[str]:
@@ -111,8 +154,13 @@ def _hindsight(shown: Labelling) -> list[str]:
 
 def _provenance(shown: Labelling, source: dict[str, Any]) -> list[str]:
     study = shown.study
-    settings = pinned(_as_asked(study), source, study.prices.frame.index[-1].isoformat())
-    view = {"as_known_then": True} if isinstance(shown, WalkForward) else {}
+    asked = replace(
+        _as_asked(shown.source.study), start=study.settings.start, splits=study.settings.splits
+    )
+    settings = pinned(asked, source, study.prices.frame.index[-1].isoformat())
+    view = (
+        {"as_known_then": True} if isinstance(shown, WalkForward) and shown is shown.source else {}
+    )
     return provenance("fit", source | view, settings, study.prices.digest)
 
 

@@ -15,7 +15,7 @@ from regimes.errors import ChoiceNeeded, InputError
 from regimes.ui.memory import Result, remember
 from regimes.ui.uploads import KeptFile
 from regimes.ui.widgets import show_frame
-from regimes.words.data import DECIMAL_MARKS
+from regimes.words.data import DECIMAL_MARKS, RETURN_UNITS
 
 #: For each option, its choices and the one that is in use.
 Offers = Mapping[str, tuple[Sequence[str], object]]
@@ -25,6 +25,7 @@ _LABELS = {
     "sheet": "Sheet",
     "date_column": "Date column",
     "price_column": "Price column",
+    "returns": "The column holds",
     "volume_column": "Volume column",
     "date_order": "Date order",
     "decimal": "Decimal mark",
@@ -33,6 +34,7 @@ _LABELS = {
 _MEANINGS = {
     "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
     "decimal": DECIMAL_MARKS,
+    "returns": RETURN_UNITS,
 }
 _ENCODINGS = ("utf-8", *CODE_PAGES, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _COLUMNS = ("price_column", "volume_column")
@@ -88,7 +90,7 @@ class FileReading:
             show_frame(shown.rename_axis("Row"), column_config=days)
             self._controls(offers)
 
-    def ask(self, error: InputError) -> None:
+    def ask(self, error: InputError, offers: Offers | None = None) -> None:
         """The control that answers a question, and the others in case the question is wrong."""
         asked = error.option if isinstance(error, ChoiceNeeded) else None
         if isinstance(error, ChoiceNeeded):
@@ -98,7 +100,7 @@ class FileReading:
             key, upload = self.file.digest, self.file.upload
             sheets = remember(f"{self.shelf}:sheets", key, lambda: list_sheets(upload), 1)
         with st.popover("Change how it is read", icon=":material/tune:"):
-            self._controls({"sheet": (sheets, None)}, asked)
+            self._controls({"sheet": (sheets, None), **(offers or {})}, asked)
 
     def select(self, option: str, choices: Sequence[str], **more: Any) -> None:
         """A select box whose value outlives it, since it is gone once its question is answered."""
@@ -115,7 +117,7 @@ class FileReading:
 
     def _controls(self, offers: Offers, asked: str | None = None) -> None:
         sheets = offers["sheet"][0]
-        spellings = {option: (tuple(meanings), None) for option, meanings in _MEANINGS.items()}
+        spellings = {o: (tuple(_MEANINGS[o]), None) for o in ("date_order", "decimal")}
         encodings = {"encoding": (() if sheets else _ENCODINGS, None)}
         with st.container(horizontal=True, width=3 * _WIDTH + 40):
             for option, (choices, used) in {**offers, **spellings, **encodings}.items():

@@ -52,6 +52,12 @@ def _for_cmd(word: str) -> str:
     return re.sub(r'([()%!^"<>&|])', r"^\1", list2cmdline([word]))
 
 
+def series_option(options: dict[str, Any]) -> str:
+    """The text of --extra or --regimes-from. The option "file" comes first, and bare."""
+    given = ((name, value) for name, value in options.items() if value is not None)
+    return ",".join(str(value) if name == "file" else f"{name}={value}" for name, value in given)
+
+
 def _words(option: str, value: Any) -> Iterator[str]:
     if value is None:
         return
@@ -63,6 +69,8 @@ def _words(option: str, value: Any) -> Iterator[str]:
     elif option == "for":
         for name, own, answer in value:
             yield from ("--for", _never_a_flag(name), f"{own.replace('_', '-')}={answer}")
+    elif option == "extra":
+        yield from (f"--extra={text}" for text in values)
     elif isinstance(value, bool):
         yield flag(option if value else f"no_{option}")
     elif len(values) == 1 and values[0].startswith("-"):

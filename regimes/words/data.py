@@ -7,6 +7,13 @@ from regimes.data.history.prices import Origin, Prices
 from regimes.words.figures import counted
 
 DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+RETURN_UNITS = {
+    "percent": "Returns in percent: 1.5",
+    "fraction": "Returns as fractions: 0.015",
+    "log": "Log returns: 0.0149",
+    "gross": "Gross returns: 1.015",
+    "none": "Prices",
+}
 _BARS = {
     "day": "daily",
     "week": "weekly",
@@ -24,7 +31,9 @@ def what_was_read(prices: Prices) -> str:
     parts = [
         f"{len(frame):,} {f'{kind} ' if kind else ''}rows, {first} to {last}".replace("T", " "),
         f"{spacing.bars_per_year:,.10g} bars a year",
-        f"price from {_column(origin.price_column)}",
+        f"compounded from {origin.returns} returns in {_column(origin.price_column)}"
+        if origin.returns
+        else f"price from {_column(origin.price_column)}",
         "no volume"
         if origin.volume_column is None
         else f"volume from {_column(origin.volume_column)}",

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
+from regimes.market.features.outside import Outside
 from regimes.market.fit.description import Driver, alarming_move, drivers, regime_table
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import NOISE, RECENT_BARS, Labelling, Reading, runs_of
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.forecast import FORECAST_BARS
-from regimes.market.settings import FEATURE_SETS, MODELS, Settings
+from regimes.market.settings import FEATURE_CHOICES, MODELS, Settings
 from regimes.market.validation.track_record import HeldUp, Revisions
 from regimes.words.figures import chance, change, level, number, percent, with_intervals
 
@@ -19,7 +20,7 @@ _FAINT_SUPPORT, _CLEAR_SUPPORT = 0.1, 0.5  # log odds
 
 def model_line(settings: Settings) -> str:
     """Such as "3 regimes · Gaussian model · Returns and volume"."""
-    features = FEATURE_SETS[settings.features].lower()
+    features = FEATURE_CHOICES[settings.features].lower()
     model = f"{MODELS[settings.model]} model{', textbook fit' if settings.plain else ''}"
     return f"{settings.states} regimes · {model} · features: {features}"
 
@@ -85,7 +86,9 @@ def reasons(labelling: Labelling) -> str:
 
 
 def _driver(driver: Driver, unit: str) -> str:
-    return f"the size of the {driver.feature.label(unit)} ({driver.feature.spell(driver.value)})"
+    feature = driver.feature
+    opening = "" if isinstance(feature, Outside) else "the size of the "
+    return f"{opening}{feature.label(unit)} ({feature.spell(driver.value)})"
 
 
 def caveat(reading: Reading) -> str:

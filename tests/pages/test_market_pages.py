@@ -9,49 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import regimes
+from market_pages import TABS, choose, run, start, upload, words
 from markets import as_csv, as_prices, simulate, with_split
 from regimes.charts.history import price_chart
 from regimes.cli import main
-
-APP = Path(__file__).parents[2] / "app.py"
-TABS = {
-    "app.py": ("detail", ["Regimes", "Outlook", "What followed", "Episodes"]),
-    "pages/Backtest.py": ("record", ["Value at risk", "Returns by year", "The outlook's record"]),
-    "pages/Model.py": ("inside", ["Textbook fit", "Features", "Fit", "Residuals", "Stability"]),
-}
-
-
-def start(page="app.py", **query):
-    app = AppTest.from_file(APP, default_timeout=120)
-    if page != "app.py":
-        app.switch_page(page)
-    app.query_params.update(query)
-    return run(app)
-
-
-def run(app):
-    app = app.run()
-    assert not app.exception
-    return app
-
-
-def upload(app, data, name="prices.csv"):
-    return run(app.file_uploader[0].set_value((name, data, "text/csv")))
-
-
-def choose(app, label, value):
-    return run(next(box for box in app.selectbox if box.label.startswith(label)).select(value))
-
-
-def words(app):
-    return " ".join(
-        part.value
-        for kind in (app.header, app.markdown, app.text, app.caption, app.info)
-        for part in kind
-    )
 
 
 def regimes_drawn(app):
@@ -173,7 +136,7 @@ def test_a_bad_tick_can_be_overruled_and_a_split_named():
     frame.iloc[-10, 0] *= 0.3
     app = choose(upload(start(source="Upload"), as_csv(frame)), "2002-11-18", "keep")
     assert "counts as real, as you chose" in words(app)
-    for box in app.text_input:
+    for box in app.main.text_input:
         box.set_value({"Date": "2002-02-25", "New shares to old": "11:10"}[box.label])
     app = run(next(button for button in app.button if button.label == "Adjust").click())
     assert "2002-02-25 (11-for-10 split)" in words(app)

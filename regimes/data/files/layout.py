@@ -54,7 +54,8 @@ class Layout:
         if position == 0:
             # pandas writes the name of the dates under the names of the header's own rows.
             # A title such as "Holdings as of 30 June" is no such name.
-            dated = (text for text in captions if not any(map(str.isdigit, text)))
+            short = (text for text in captions if len(text.split()) <= 3)
+            dated = (text for text in short if not any(map(str.isdigit, text)))
             name = next((text for text in dated if meaning(text).role is Role.DATE), name)
         return " ".join(name.split()) or str(position), captions
 

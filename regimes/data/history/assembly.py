@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from regimes.arrays import Floats, Moments
 from regimes.data.history.evidence import Evidence
 from regimes.data.history.prices import Origin, Prices
+from regimes.data.history.spacing import is_daily, time_order
 from regimes.errors import InputError, Notice
 
 
@@ -78,30 +79,12 @@ def assemble(
     return Prices(frame, replace(origin, left_out=counted), tuple(notices), known)
 
 
-def time_order(moments: Moments) -> NDArray[np.intp]:
-    """Positions of the dated rows, oldest first. Ties follow the rows' own direction of time."""
-    rows = np.flatnonzero(~np.isnat(moments))
-    ticks = moments.view(np.int64)[rows]
-    forward = np.count_nonzero(ticks[1:] > ticks[:-1])
-    backward = np.count_nonzero(ticks[1:] < ticks[:-1])
-    if backward > forward:
-        rows, ticks = rows[::-1], ticks[::-1]
-    return rows[np.argsort(ticks, kind="stable")] if forward and backward else rows
-
-
 def _strays(moments: Moments) -> NDArray[np.bool_]:
     """Rows dated further from both neighbours than those are from each other, as by a typo."""
     before, after = np.roll(moments, 1), np.roll(moments, -1)
     strays = np.abs(after - before) < np.minimum(np.abs(moments - before), np.abs(moments - after))
     strays[[0, -1]] = False
     return np.asarray(strays)
-
-
-def is_daily(ordered: Moments) -> bool:
-    """Whether bars are daily or slower: most steps from one to the next reach another day."""
-    steps = np.count_nonzero(np.diff(ordered.view(np.int64)))
-    new_days = np.count_nonzero(np.diff(ordered.astype("datetime64[D]").view(np.int64)))
-    return bool(new_days >= 0.6 * steps)
 
 
 def _rows(moments: Moments) -> str:

@@ -11,6 +11,7 @@ from regimes.data.history.answers import Answers, Splits
 from regimes.data.history.evidence import Evidence
 from regimes.data.history.halts import traded_spacing
 from regimes.data.history.health import diagnose, spacing_notices
+from regimes.data.history.outside import Extra
 from regimes.data.history.spacing import Spacing, start_of_latest_spacing
 from regimes.data.history.traded import Traded, traded_rows
 from regimes.errors import InputError, Notice
@@ -34,6 +35,7 @@ class Origin:
     date_order: str | None = None
     left_out: tuple[tuple[str, int], ...] = ()  # (reason, rows)
     currency: str | None = None  # where the source states it
+    returns: str | None = None  # the unit of the price column, if it held returns
 
     @property
     def title(self) -> str:
@@ -54,6 +56,7 @@ class Prices:
     reading_notices: tuple[Notice, ...] = ()
     evidence: Evidence = field(default_factory=Evidence)
     answers: Answers = field(default_factory=Answers)
+    extras: tuple[Extra, ...] = ()  # outside series, which every fit of these prices also sees
 
     def __repr__(self) -> str:
         first, last = self.spacing.iso(self.frame.index[[0, -1]])

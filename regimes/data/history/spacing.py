@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from regimes.arrays import Flags, Floats
+from regimes.arrays import Flags, Floats, Moments
 from regimes.data.history.rolling import trailing_mean, trailing_sum
 
 YEAR = 365.25
@@ -69,6 +70,24 @@ def spacing_of(dates: pd.DatetimeIndex) -> Spacing:
     return Spacing(float(round(days_per_year * per_day)), "bar", intraday=True)
 
 
+def time_order(moments: Moments) -> NDArray[np.intp]:
+    """Positions of the dated rows, oldest first. Ties follow the rows' own direction of time."""
+    rows = np.flatnonzero(~np.isnat(moments))
+    ticks = moments.view(np.int64)[rows]
+    forward = np.count_nonzero(ticks[1:] > ticks[:-1])
+    backward = np.count_nonzero(ticks[1:] < ticks[:-1])
+    if backward > forward:
+        rows, ticks = rows[::-1], ticks[::-1]
+    return rows[np.argsort(ticks, kind="stable")] if forward and backward else rows
+
+
+def is_daily(ordered: Moments) -> bool:
+    """Whether bars are daily or slower: most steps from one to the next reach another day."""
+    steps = np.count_nonzero(np.diff(ordered.view(np.int64)))
+    new_days = np.count_nonzero(np.diff(ordered.astype("datetime64[D]").view(np.int64)))
+    return bool(new_days >= 0.6 * steps)
+
+
 def days_since_last(dates: pd.DatetimeIndex) -> Floats:
     """For each row, the days since the row before; NaN for the first."""
     return np.append(np.nan, np.diff(dates.to_numpy()) / np.timedelta64(1, "D"))
@@ -77,6 +96,18 @@ def days_since_last(dates: pd.DatetimeIndex) -> Floats:
 def years_between(dates: pd.DatetimeIndex) -> float:
     """From the first date to the last."""
     return float((dates[-1] - dates[0]) / pd.Timedelta(days=YEAR))
+
+
+def period_ends(dates: pd.DatetimeIndex, spacing: Spacing) -> pd.DatetimeIndex:
+    """The last day of each bar. Many sources date a week or a month by its first day."""
+    if spacing.unit == "week":
+        weekday = dates.day_of_week.to_numpy()
+        days = np.select([weekday == 6, weekday <= 1], [6, 6 - weekday], 0)
+        return dates + pd.to_timedelta(days, "D")
+    if spacing.unit in ("month", "quarter", "year"):
+        ends = dates.to_period(spacing.unit[0].upper()).end_time.normalize()
+        return dates.where(dates.day > 4, ends.as_unit(dates.unit))
+    return dates
 
 
 def openings(dates: pd.DatetimeIndex) -> Flags:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from regimes.arrays import Floats
+from regimes.arrays import Floats, Moments
 from regimes.data.history.assembly import assemble
 from regimes.data.history.prices import Origin, Prices
 from regimes.data.parsing.dates import holds_dates
 from regimes.data.parsing.grid import Column, Grid
 from regimes.data.parsing.numbers import NumberReader, holds_numbers
 from regimes.data.parsing.vocabulary import Role, meaning
-from regimes.data.reader import doubts
+from regimes.data.reader import doubts, returns
 from regimes.data.reader.columns import (
     VOLUME_ROLES,
     Field,
@@ -26,11 +26,14 @@ from regimes.data.reader.columns import (
 from regimes.data.reader.currency import stated_currency
 from regimes.data.reader.evidence_columns import gather_evidence
 from regimes.data.reader.long_tables import rows_by_symbol
+from regimes.data.reader.stacked_tables import first_table
 from regimes.data.reader.symbols import Part, find_parts, with_column, with_symbol
 from regimes.data.reader.timeline import Timeline, ask_which_dates, date_columns, read_timeline
 from regimes.errors import ChoiceNeeded, InputError, Notice
+from regimes.options import require_one_of
 
 _NOT_VALUES = (Role.DATE, Role.TIME, Role.SYMBOL, Role.NAME, Role.YEAR, Role.MONTH, Role.DAY)
+_CLOSES = (Role.ADJUSTED, Role.CLOSE, Role.LAST, Role.SETTLEMENT)
 _FEWEST_DATES = 15
 _SIGNED = ("prc", "dlyprc")  # CRSP marks the mean of bid and ask with a minus sign
 
@@ -45,6 +48,11 @@ class Choices:
     date_column: str | int | None = None
     date_order: str | None = None
     decimal: str | None = None
+    returns: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.returns is not None:
+            require_one_of("returns", self.returns, (*returns.UNITS, returns.NOT_RETURNS))
 
 
 def could_be_history(choices: Choices, grid: Grid) -> bool:
@@ -62,7 +70,7 @@ def could_be_history(choices: Choices, grid: Grid) -> bool:
     except InputError:
         return False
     return len(set(dates[0].sample)) >= _FEWEST_DATES and any(
-        holds_numbers(column) and Field(column, column.name).could_be_price
+        holds_numbers(column) and (choices.returns or Field(column, column.name).could_be_price)
         for column in grid.columns
         if column not in dates
     )
@@ -72,7 +80,7 @@ class PriceTable:
     """`symbols` are all that it holds; `wanted`, those that the choices leave ("" if unnamed)."""
 
     def __init__(self, grid: Grid, choices: Choices) -> None:
-        self._grid = grid
+        self._grid = grid = first_table(grid)
         self._choices = choices
         self._dates = date_columns(grid, choices.date_column)
         self._timeline = read_timeline(grid, self._dates, choices.date_order)
@@ -103,6 +111,14 @@ class PriceTable:
         if len(self.wanted) > 1 and not "".join(self.wanted).isascii() and not stacked:
             doubts.ask_for_encoding(grid, "The names of the columns are not known.")
 
+    @property
+    def name(self) -> str:
+        return self._grid.name
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return labels(self._numeric)
+
     def only_symbol(self) -> str:
         if len(self.wanted) > 1:
             question = f"{self._grid.title} holds {len(self.wanted):,} symbols."
@@ -111,14 +127,13 @@ class PriceTable:
 
     def prices(self, symbol: str) -> Prices:
         part = self._parts[symbol]
-        price = self._price_column(part)
+        price, unit = self._price_or_returns(part)
         volume = self._volume_column(part, price)
         timeline = self._timeline_of(price)
         values = self._values(price)
         traded = self._values(volume)[part.rows] if volume else None
         doubts.refuse_unreadable(self._grid, timeline, price, values, part.rows)
         moments, values = timeline.moments[part.rows], values[part.rows]
-        doubts.refuse_shifted(self._grid, values, traded)
         undated = 0 if isinstance(part.rows, slice) else int(np.isnat(timeline.moments).sum())
         origin = Origin(
             name=self._grid.name,
@@ -134,12 +149,34 @@ class PriceTable:
             date_order=timeline.order,
             left_out=tuple((self._grid.left_out + Counter({"no date": undated})).items()),
             currency=stated_currency(self._grid, price, part.rows),
+            returns=unit,
         )
-        evidence = gather_evidence(part.fields, price, lambda field: self._of(field, part))
-        prices = assemble(pd.DatetimeIndex(moments), values, traded, origin, evidence)
-        doubts.refuse_interleaved(prices, moments, values)
+        if unit:
+            doubts.refuse_repeated(self._grid, moments, values)
+            prices = returns.compound(price, moments, values, traded, origin)
+        else:
+            doubts.refuse_shifted(self._grid, values, traded)
+            evidence = gather_evidence(part.fields, price, lambda field: self._of(field, part))
+            prices = assemble(pd.DatetimeIndex(moments), values, traded, origin, evidence)
+            doubts.refuse_interleaved(prices, moments, values)
         notices = (*timeline.notices, *self._notices, *prices.reading_notices)
         return replace(prices, reading_notices=(*notices, *doubts.outside_range(prices)))
+
+    def series(self, symbol: str) -> tuple[Column, Moments, Floats]:
+        """The chosen column, or the close, or the only one, with values of any sign."""
+        part = self._parts[symbol]
+        named = next(iter(price_candidates(part.fields)), part.fields)
+        if self._choices.price_column is not None:
+            column = self._chosen(part, self._choices.price_column, "price_column")
+        elif len(named) == 1:
+            column = named[0].column
+        else:
+            raise _which_price(self._grid, part.fields)
+        timeline, values = self._timeline_of(column), self._values(column)
+        doubts.refuse_unreadable(self._grid, timeline, column, values, part.rows)
+        moments, values = timeline.moments[part.rows], returns.without_codes(values[part.rows])
+        doubts.refuse_repeated(self._grid, moments, values)
+        return column, moments, values
 
     def _could_be_values(self, column: Column) -> bool:
         found = meaning(column.name)
@@ -166,9 +203,37 @@ class PriceTable:
         others = filter(holds_numbers, self._grid.columns[:200])
         return list(dict.fromkeys([*self._numeric, *others]))
 
-    def _price_column(self, part: Part) -> Column:
-        if self._choices.price_column is not None:
-            return self._chosen(part, self._choices.price_column, "price_column")
+    def _price_or_returns(self, part: Part) -> tuple[Column, str | None]:
+        """The column to read, and its unit if it holds returns."""
+        unit, chosen = self._choices.returns, self._choices.price_column
+        if chosen is not None:
+            column = self._chosen(part, chosen, "price_column")
+        else:
+            column = self._returns_column(part) if unit in returns.UNITS else self._price(part)
+        if unit is not None:
+            return column, None if unit == returns.NOT_RETURNS else unit
+        moments = self._timeline.moments[part.rows]
+        values = self._values(column)[part.rows]
+        role = next((f.role for f in part.fields if f.column is column), None)
+        if role in _CLOSES and meaning(column.name).plain and (len(part.fields) > 1):
+            return column, None
+        if returns.look_like_returns(values) or returns.look_like_gross_returns(values):
+            return column, returns.unit_of(column, moments, values, self._grid.title)
+        if returns.stands_among_returns(column, values, self._numeric):
+            raise returns.which_unit(column, self._grid.title, returns.NOT_RETURNS)
+        if role not in _CLOSES:  # dividends can take an adjusted close below zero
+            doubts.refuse_signed_level(self._grid, column, values)
+        return column, None
+
+    def _returns_column(self, part: Part) -> Column:
+        fields = [f for f in part.fields[:50] if f.role not in VOLUME_ROLES] or part.fields
+        likely = [field for field in fields if not returns.is_level(self._of(field, part))]
+        if len(likely or fields) == 1:
+            return (likely or fields)[0].column
+        question = f"{self._grid.title} does not make clear which column holds the returns."
+        raise ChoiceNeeded(question, "price_column", labels([field.column for field in fields]))
+
+    def _price(self, part: Part) -> Column:
         if named := self._named_price(part):
             return named
         positive = [
@@ -177,12 +242,16 @@ class PriceTable:
             if field.role not in VOLUME_ROLES and doubts.could_be_prices(self._of(field, part))
         ]
         if not positive:
+            if any(field.role not in VOLUME_ROLES for field in part.fields):
+                return self._returns_column(part)
             raise InputError(
                 f"{self._grid.name} has no column of prices: "
                 f"{', '.join(field.column.name for field in part.fields[:6])} cannot be one. "
-                "Use a file of closing prices, not of returns or changes."
+                "Use a file of closing prices or of returns."
             )
-        if len(positive) == 1 and positive[0].could_be_price:
+        values = self._of(positive[0], part)
+        gains = returns.look_like_returns(values) or returns.look_like_gross_returns(values)
+        if len(positive) == 1 and (positive[0].could_be_price or gains):
             return positive[0].column
         raise _which_price(self._grid, positive)
 
@@ -203,8 +272,6 @@ class PriceTable:
                 for other in tied[1:]
             ):
                 raise _which_price(self._grid, tied)
-            if first.column.name != first.name or meaning(first.name).qualifier:
-                doubts.refuse_returns(self._grid, first.column, self._of(first, part))
             return first.column
         return None
 

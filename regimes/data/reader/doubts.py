@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from regimes.arrays import Floats, Moments
@@ -17,6 +18,7 @@ from regimes.errors import ChoiceNeeded, InputError, Notice
 # A few stray cells are left out and counted. More mean that the column is not understood.
 _STRAY_SHARE = 0.02
 _STRAY_CELLS = 2
+_STRAY_NEGATIVES = 10
 
 
 def could_be_prices(values: Floats) -> bool:
@@ -34,11 +36,24 @@ def ask_for_encoding(grid: Grid, cause: str) -> None:
         raise ChoiceNeeded(f"{cause} {question}", "encoding", CODE_PAGES)
 
 
-def refuse_returns(grid: Grid, column: Column, values: Floats) -> None:
-    if np.any(values < 0) and not could_be_prices(values):
+def refuse_signed_level(grid: Grid, column: Column, values: Floats) -> None:
+    """As a price, a spread would lose its most telling rows. A few negative ones are left out."""
+    below = values[values < 0]
+    if len(np.unique(below)) > _STRAY_NEGATIVES or (len(below) and not could_be_prices(values)):
         raise InputError(
-            f"Column {column.name!r} of {grid.name} is often negative, as returns and changes "
-            "are. Use a file of closing prices."
+            f"Column {column.name!r} of {grid.name} is negative on {len(below):,} rows, so it is "
+            "no price, and it has the steadiness of a level, not of returns. Add it to a price "
+            "history as an outside series (extra). If it does hold returns, give their unit."
+        )
+
+
+def refuse_repeated(grid: Grid, moments: Moments, values: Floats) -> None:
+    """Many dates with several values are several series, not one with corrections."""
+    rows = pd.DataFrame({"date": moments, "value": values}).dropna().drop_duplicates()
+    if rows["date"].duplicated().sum() > max(_STRAY_CELLS, len(rows) // 4):
+        raise InputError(
+            f"{grid.name} has several different values for the same dates. Add a column named "
+            "Symbol that tells them apart, or keep one series."
         )
 
 

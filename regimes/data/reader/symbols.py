@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from regimes.arrays import Floats, Moments
-from regimes.data.history.assembly import time_order
+from regimes.data.history.spacing import time_order
 from regimes.data.parsing.grid import Column, Grid
 from regimes.data.parsing.vocabulary import fold, meaning
 from regimes.data.reader.columns import (

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regimes.arrays import Moments
-from regimes.data.history.assembly import is_daily, time_order
+from regimes.data.history.spacing import is_daily, time_order
 from regimes.data.parsing.date_order import unswap
 from regimes.data.parsing.dates import (
     Dates,

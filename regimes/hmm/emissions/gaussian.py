@@ -66,6 +66,13 @@ class Gaussian:
         covariances = self.covariances.take(features, axis=1).take(features, axis=2)
         return replace(self, means=self.means.take(features, axis=1), covariances=covariances)
 
+    def extended(self, means: Floats, variances: Floats) -> Self:
+        """With further, uncorrelated features. Their variances are the same in every state."""
+        old, new = self.means.shape[1], means.shape[1]
+        covariances = np.pad(self.covariances, ((0, 0), (0, new), (0, new)))
+        covariances[:, old:, old:] = np.diag(variances)
+        return replace(self, means=np.hstack([self.means, means]), covariances=covariances)
+
     def rescaled(self, shift: Floats, scale: Floats) -> Self:
         """The same emissions for the features `shift + scale * x`."""
         covariances = self.covariances * np.outer(scale, scale)

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from regimes.arrays import Floats
+from regimes.data.history.outside import Extra
 from regimes.errors import Notice
 from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature
+from regimes.market.features.outside import Outside
 from regimes.market.features.price import DrawdownDepth, Return
 from regimes.market.features.volume import VolumeGrowth
-from regimes.market.settings import Settings
+from regimes.market.settings import NO_FEATURES, Settings
 
 
 def _returns(settings: Settings) -> list[Feature]:
@@ -27,6 +29,7 @@ _MEMBERS: dict[str, Callable[[Settings], list[Feature]]] = {
     "price": _returns,
     "risk": lambda _: [DrawdownDepth()],
     "daily": lambda _: [Return(1)],
+    NO_FEATURES: lambda _: [],
 }
 
 
@@ -59,12 +62,13 @@ class Features:
 
 def warm_up_rows(settings: Settings) -> int:
     """How many bars pass before the first row of features."""
-    return max(feature.warm_up for feature in _MEMBERS[settings.features](settings))
+    return max((feature.warm_up for feature in _MEMBERS[settings.features](settings)), default=1)
 
 
-def build_features(bars: Bars, settings: Settings) -> Features:
-    """The features that `settings` names."""
-    members, first = tuple(_MEMBERS[settings.features](settings)), warm_up_rows(settings)
+def build_features(bars: Bars, settings: Settings, extras: tuple[Extra, ...] = ()) -> Features:
+    """The features that `settings` names, then the outside series."""
+    members = (*_MEMBERS[settings.features](settings), *map(Outside, extras))
+    first = warm_up_rows(settings)
     return Features(members, np.array([each.fitted(bars)[first:] for each in members]), first)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from regimes.arrays import Floats
 from regimes.data.history.halts import traded_spacing
@@ -19,6 +20,7 @@ from regimes.market.settings import Settings
 from regimes.threads import Progress
 
 FEWEST_BARS = RECENT_BARS + 4
+_NO_NEWS = ("stale", "no_volume", "training_volume", "missing_volume")  # about the market
 _BARS_TO_TELL_SPACING = 140
 
 
@@ -28,6 +30,11 @@ class Borrowed(WalkForward):
 
     market: WalkForward
     carried: Carried  # for each labelled row
+    lag: int | None = None  # as the user gave it
+
+    @property
+    def source(self) -> WalkForward:
+        return self.market
 
     @cached_property
     def filtered_throughout(self) -> Floats:
@@ -42,6 +49,18 @@ class Borrowed(WalkForward):
     def filtered_by_latest(self) -> Floats:
         rows = np.pad(self.carried.rows, (self.first, 0), "edge")
         return self.market.filtered_by_latest[:, self.market.first + rows]
+
+
+def labelled_rows(borrowed: Borrowed) -> pd.DataFrame:
+    """Each labelled bar's price, with its call and the date on which that was made."""
+    return pd.DataFrame(
+        {
+            "date": borrowed.dates,
+            "price": borrowed.study.price_on(borrowed.dates),
+            "called_on": borrowed.market.dates[borrowed.carried.rows],
+            **borrowed.state_columns(),
+        }
+    )
 
 
 def walk_borrowed(
@@ -66,8 +85,9 @@ def borrow(
     prices: Prices, market: WalkForward, settings: Settings, lag: int | None = None
 ) -> Borrowed:
     """Label the series from the market's first call to its last. For `lag`, see `carry_calls`."""
+    settings = replace(settings, features="daily", states=market.study.settings.states)
     prices = prices_under_study(prices, settings)
-    study = _study(prices, market)
+    study = _study(prices, settings)
     carried = carry_calls(market, study.bars, study.spacing, lag)
     called = np.flatnonzero((carried.rows >= 0) & ~carried.stale)
     called = called[called >= study.features.first]
@@ -76,9 +96,9 @@ def borrow(
     first, stop = int(called[0]), int(called[-1]) + 1
     notices = _notices(study, market, carried, first, stop)
     if stop < len(study.bars.dates):
-        study = _study(prices.between(None, study.bars.dates[stop - 1]), market)
+        study = _study(prices.between(None, study.bars.dates[stop - 1]), settings)
         carried = carry_calls(market, study.bars, study.spacing, lag)
-    carried = Carried(carried.rows[first:], carried.stale[first:], carried.held_back[first:])
+    carried = carried[first:]
     return Borrowed(
         replace(study, own_notices=notices),
         market.states,
@@ -89,13 +109,13 @@ def borrow(
         carried.rows.searchsorted(market.edges),
         market,
         carried,
+        lag,
     )
 
 
-def _study(prices: Prices, market: WalkForward) -> Study:
+def _study(prices: Prices, settings: Settings) -> Study:
     spacing = traded_spacing(prices.frame[:_BARS_TO_TELL_SPACING])
     traded = traded_rows(prices.frame, spacing, prices.evidence, prices.answers, hindsight=False)
-    settings = Settings(market.study.settings.states, "daily", splits=prices.answers.text)
     return study_of(prices, settings, spacing, bars_of(traded, spacing), judged_on=0)
 
 
@@ -116,6 +136,7 @@ def _notices(
     notices = [
         replace(notice, kind=f"market_{notice.kind}", message=f"{name}: {notice.message}")
         for notice in market.study.notices
+        if notice.kind not in _NO_NEWS
     ]
     if stop < len(dates):
         end = market.study.spacing.iso(market.dates[-1:])[0]

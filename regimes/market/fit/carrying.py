@@ -7,7 +7,7 @@ import pandas as pd
 
 from regimes.arrays import Flags, Floats, Integers
 from regimes.data.history.rolling import lagged
-from regimes.data.history.spacing import YEAR, Spacing
+from regimes.data.history.spacing import YEAR, Spacing, period_ends
 from regimes.market.features.bars import Bars
 from regimes.market.fit.labelling import Labelling
 from regimes.options import require_between
@@ -24,8 +24,12 @@ class Carried:
     """A value for each bar of the series, which uses nothing dated after that bar."""
 
     rows: Integers  # among the market's labelled rows; negative before its first call
+    latest: Integers  # among all the market's bars: the last one dated no later; -1 if none
     stale: Flags  # the market has had no bar for longer than any holiday
     held_back: Flags  # the market's latest bar had not closed, so an earlier call is used
+
+    def __getitem__(self, bars: slice) -> "Carried":
+        return Carried(self.rows[bars], self.latest[bars], self.stale[bars], self.held_back[bars])
 
 
 def carry_calls(market: Labelling, bars: Bars, spacing: Spacing, lag: int | None = None) -> Carried:
@@ -48,19 +52,7 @@ def carry_calls(market: Labelling, bars: Bars, spacing: Spacing, lag: int | None
         waits, rows = np.full(len(latest), lag > 0), latest - lag
     rows = rows - (len(theirs) - len(market.dates))
     stale = age > max(_STALE_DAYS, _STALE_BARS * YEAR / study.spacing.bars_per_year)
-    return Carried(np.maximum.accumulate(rows), stale, waits)
-
-
-def period_ends(dates: pd.DatetimeIndex, spacing: Spacing) -> pd.DatetimeIndex:
-    """The last day of each bar. Many sources date a week or a month by its first day."""
-    if spacing.unit == "week":
-        weekday = dates.day_of_week.to_numpy()
-        days = np.select([weekday == 6, weekday <= 1], [6, 6 - weekday], 0)
-        return dates + pd.to_timedelta(days, "D")
-    if spacing.unit in ("month", "quarter", "year"):
-        ends = dates.to_period(spacing.unit[0].upper()).end_time.normalize()
-        return dates.where(dates.day > 4, ends.as_unit(dates.unit))
-    return dates
+    return Carried(np.maximum.accumulate(rows), latest, stale, waits)
 
 
 def _closes(

@@ -36,8 +36,9 @@ def regime_table(detection: Detection) -> pd.DataFrame:
             "volatility": states.returns.deviation * np.sqrt(per_year),
         }
     )
-    if isinstance(study.features.members[-1], VolumeGrowth):
-        table["volume_growth"] = np.expm1(mean_by_state(study.features.columns[-1], labels, n))
+    own = study.rows.own()
+    if own.features and isinstance(own.features[-1], VolumeGrowth):
+        table["volume_growth"] = np.expm1(mean_by_state(own.columns[-1], labels, n))
     table["usual_length"] = states.usual_lengths
     table["episodes"] = np.bincount(labels[runs_of(labels)[0]], minlength=n)
     return table

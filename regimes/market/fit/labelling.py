@@ -80,6 +80,11 @@ class Labelling(ABC):
     def first_model(self) -> RegimeModel:
         """The earliest fit."""
 
+    @property
+    def source(self) -> "Labelling":
+        """The labelling of the market whose rows the model saw: itself, unless it is borrowed."""
+        return self
+
     @cached_property
     def filtered_by_latest(self) -> Floats:
         """The latest fit's filtered probabilities, for every row of the study."""

@@ -13,6 +13,7 @@ import numpy as np
 from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import InputError, Notice
 from regimes.hmm.contract import Fit, Model, Recipe, Stop
+from regimes.market.fit import outside_evidence
 from regimes.market.fit.ladder import ladder_prior, regime_names
 from regimes.market.fit.return_laws import ReturnLaws, fit_return_laws
 from regimes.market.fit.rows import Rows
@@ -99,7 +100,8 @@ class Training:
 
 def on_ladder(rows: Rows, settings: Settings) -> bool:
     """Whether the fit corrects for overlap. Where rows share nothing, the textbook's is sound."""
-    overlapping = any(feature.fresh_share < 1 for feature in rows.features)
+    own = rows.features[: rows.n_own] or rows.features
+    overlapping = any(feature.fresh_share < 1 for feature in own)
     return overlapping and settings.family.takes_prior and not settings.plain
 
 
@@ -114,10 +116,24 @@ def train(
 ) -> Training:
     """A fit on the ladder has one start. In any other, `warm` models join the random ones."""
     used = _varying(rows.columns, settings)
+    if rows.n_own < len(used) and settings.family.takes_prior and not settings.plain:
+        if rows.n_own:
+            warm = [replace(one, model=one.fit.model, used=one.used[: rows.n_own]) for one in warm]
+            own = train(
+                rows.own(),
+                settings,
+                warm=warm,
+                n_starts=n_starts,
+                finish_all=finish_all,
+                edges=edges,
+            )
+            return _with_outside(own, rows, used, edges)
+        rows = outside_evidence.measured(rows)
     columns, features = rows.columns[used], list(compress(rows.features, used))
     ladder = on_ladder(rows, settings)
     variance = float(np.nanmean(rows.returns**2))
-    alarms = _alarms(_settled_news(rows), variance, ladder)
+    heeds_falls = ladder and rows.n_own > 0
+    alarms = _alarms(_settled_news(rows), variance, heeds_falls)
     recipe = Recipe(settings.states, min_variance_ratio=1e-3, jump_penalty=settings.jump_penalty)
     search = settings.family.search()
     if ladder:
@@ -146,8 +162,19 @@ def train(
     laws = fit_return_laws(rows.returns, smoothed)
     # Two low rungs can end up the wrong way round. The top one is held in place by the alarms.
     order = np.append(np.argsort(laws.deviation[:-1], kind="stable"), settings.states - 1)
-    states = RegimeModel(model.reordered(order), used, laws.reordered(order), variance, ladder, fit)
+    states = RegimeModel(
+        model.reordered(order), used, laws.reordered(order), variance, heeds_falls, fit
+    )
     return Training(states, smoothed[order])
+
+
+def _with_outside(own: Training, rows: Rows, used: Flags, edges: Integers | None) -> Training:
+    states, outside = replace(own.states, used=used), rows.columns[rows.n_own :][used[rows.n_own :]]
+    smoothed = own.smoothed
+    for _ in range(outside_evidence.ROUNDS if len(outside) else 0):
+        states = replace(states, model=outside_evidence.joined(own.states.model, outside, smoothed))
+        smoothed = states.smoothed(rows, edges)
+    return Training(replace(states, returns=fit_return_laws(rows.returns, smoothed)), smoothed)
 
 
 def _varying(columns: Floats, settings: Settings) -> Flags:

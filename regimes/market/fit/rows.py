@@ -7,6 +7,7 @@ import numpy as np
 from regimes.arrays import Floats, Integers
 from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature
+from regimes.market.features.outside import Outside
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,17 @@ class Rows:
 
     def __getitem__(self, rows: slice | Integers) -> "Rows":
         return Rows(self.features, self.columns[:, rows], self.returns[rows], self.news[rows])
+
+    @property
+    def n_own(self) -> int:
+        """How many features come from the history itself. Outside series follow them."""
+        return sum(not isinstance(feature, Outside) for feature in self.features)
+
+    def own(self) -> "Rows":
+        """Without the outside series."""
+        return Rows(
+            self.features[: self.n_own], self.columns[: self.n_own], self.returns, self.news
+        )
 
 
 def news_of(bars: Bars) -> Floats:

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Flags, Floats
+from regimes.data.history.extras import coverage_notices, from_first_value
 from regimes.data.history.prices import Prices
 from regimes.data.history.spacing import Spacing
 from regimes.errors import InputError, Notice
 from regimes.market.features.bars import Bars, bars_of
 from regimes.market.features.sets import Features, build_features, usable_feature_set, warm_up_rows
 from regimes.market.fit.rows import Rows, news_of
-from regimes.market.settings import Settings
+from regimes.market.settings import NO_FEATURES, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,8 @@ class Study:
     def notices(self) -> tuple[Notice, ...]:
         """Those of the data, then any that add to them."""
         known = {notice.kind for notice in self.prices.notices}
-        return self.prices.notices + tuple(n for n in self.own_notices if n.kind not in known)
+        own = tuple(n for n in self.own_notices if n.kind not in known)
+        return self.prices.notices + own + coverage_notices(self.prices)
 
 
 def require_rows(prices: Prices, bars: Bars, needed: int, purpose: str) -> None:
@@ -85,12 +87,14 @@ def study_of(
     """Whether volume is usable is judged on the first `judged_on` bars."""
     feature_set, notices = usable_feature_set(settings.features, bars.volume[:judged_on])
     settings = replace(settings, features=feature_set)
-    return Study(prices, settings, spacing, bars, build_features(bars, settings), notices)
+    features = build_features(bars, settings, prices.extras)
+    return Study(prices, settings, spacing, bars, features, notices)
 
 
 def prices_under_study(prices: Prices, settings: Settings) -> Prices:
     """With the user's answers, between the user's dates."""
-    return prices.answered(settings.splits).between(settings.start, settings.end).evenly_spaced()
+    prices = prices.answered(settings.splits).between(settings.start, settings.end).evenly_spaced()
+    return from_first_value(prices) if settings.features == NO_FEATURES else prices
 
 
 def hindsight_study(prices: Prices, settings: Settings, most_rows: int | None = None) -> Study:

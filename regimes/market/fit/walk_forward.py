@@ -68,6 +68,10 @@ class WalkForward(Labelling):
     def first_model(self) -> RegimeModel:
         return self.refits[0]
 
+    @property
+    def source(self) -> "WalkForward":
+        return self
+
     def by_refit(self, compute: Callable[[RegimeModel, slice], Floats]) -> Floats:
         """Join what each refit computes for the labelled rows that it covers."""
         spans = zip(self.refits, self.edges, self.edges[1:], strict=False)

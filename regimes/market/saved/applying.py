@@ -10,7 +10,7 @@ from regimes.arrays import Flags, Floats
 from regimes.data.history.answers import Answers
 from regimes.data.history.prices import Prices
 from regimes.data.history.traded import traded_rows
-from regimes.errors import Notice
+from regimes.errors import InputError, Notice
 from regimes.market.features.bars import Limits, bars_of
 from regimes.market.features.sets import Features
 from regimes.market.fit.detection import Detection
@@ -21,6 +21,10 @@ from regimes.market.saved import checks
 from regimes.market.saved.model import Benchmarks, SavedModel, TrainingData
 from regimes.market.settings import Settings
 
+PRICES_ALONE = (
+    "A saved model works from one history's prices alone. Leave out the outside series or the "
+    "other market's regimes, or refit each time."
+)
 _SAMPLES_THROUGHOUT, _SAMPLES_AT_END = 24, 8
 
 
@@ -84,6 +88,8 @@ def saved_model(detection: Detection) -> SavedModel:
     if isinstance(detection, Applied):
         return detection.saved
     study = detection.study
+    if study.prices.extras:
+        raise InputError(PRICES_ALONE)
     saved = SavedModel(
         study.settings,
         study.spacing,

@@ -10,6 +10,7 @@ from regimes.covariances import covariance_of_sums
 from regimes.data.history.prices import Prices
 from regimes.errors import InputError
 from regimes.market.features.sets import build_features
+from regimes.market.fit.borrowing import Borrowed
 from regimes.market.fit.regime_model import train
 from regimes.market.fit.study import Study, hindsight_study
 from regimes.market.risk.recent import recent_variance
@@ -33,6 +34,7 @@ class RealityCheck:
     recent_volatility: float  # by exponentially weighted volatility alone
     added: float  # by the regimes, on top of that
     added_p_value: float
+    rivals: str = "shuffled histories"
 
     @property
     def p_value(self) -> float:
@@ -52,7 +54,7 @@ class RealityCheck:
         count = f"all {total}" if beaten == total else f"{beaten} of {total}"
         return (
             f"These regimes {finding}: they say more about the size of the next move than those "
-            f"of {count} shuffled histories (p = {self.p_value:.2g})."
+            f"of {count} {self.rivals} (p = {self.p_value:.2g})."
         )
 
     @property
@@ -83,7 +85,31 @@ def reality_check(
             return 0.0  # too little structure even to fill the states
 
     shares = np.array(map_on_cores(shuffled_share, range(shuffles), progress))
+    return _outcome(study, beliefs, shares)
+
+
+def check_borrowed(borrowed: Borrowed, shuffles: int = SHUFFLES) -> RealityCheck:
+    """Slide another market's calls in time.
+
+    A shuffle would be unfair here: two unrelated markets both have long calm and stormy spells.
+    """
+    require_between("The number of shuffles", shuffles, 19, 9999, whole=True)
+    study, calls = borrowed.study, borrowed.filtered[1:]
+
+    def slid(bars: int) -> Floats:
+        unlabelled = ((0, 0), (borrowed.first, 0))
+        return np.pad(np.roll(calls, bars, axis=1), unlabelled, constant_values=np.nan)
+
+    rng = np.random.default_rng(borrowed.market.study.settings.seed)
+    margin = max(1, len(borrowed.dates) // 50)
+    steps = rng.integers(margin, len(borrowed.dates) - margin + 1, shuffles)
+    shares = np.array([_explained(study, slid(step)) for step in steps])
+    return replace(_outcome(study, slid(0), shares), rivals="copies slid to other dates")
+
+
+def _outcome(study: Study, beliefs: Floats, shares: Floats) -> RealityCheck:
     volatility = np.sqrt(recent_variance(study))[None]
+    volatility[:, np.isnan(beliefs[0])] = np.nan
     alone, both = _explained(study, volatility), np.vstack([volatility, beliefs])
     added = max(_explained(study, both) - alone, 0.0)
     p_value = _wald_p_value(*_next_sizes(study, both), tested=len(beliefs))
@@ -101,7 +127,9 @@ def _shuffled(study: Study, rng: np.random.Generator) -> Study:
         evened=bars.evened[order],
         capped=bars.capped[order],
     )
-    return replace(study, bars=bars, features=build_features(bars, study.settings))
+    return replace(
+        study, bars=bars, features=build_features(bars, study.settings, study.prices.extras)
+    )
 
 
 def _filtered(study: Study) -> Floats:

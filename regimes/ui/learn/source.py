@@ -98,7 +98,7 @@ def _choose_regimes() -> tuple[NamedTable, RegimeTable]:
     targets = ("The regime of the same bar", f"The regime {HORIZON} bars later")
     with st.sidebar:
         ahead = controls.select("Target", "table_ahead", targets) == targets[1]
-    market = choose_market()
+    market = choose_market().modelled
     if ahead:
         regimes = market.cached("table_forecast", lambda: forecast(market.walked()))
     else:

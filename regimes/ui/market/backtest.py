@@ -6,6 +6,7 @@ import streamlit as st
 
 from regimes.charts.backtest import calibration_chart, equity_chart, year_chart
 from regimes.errors import ChoiceNeeded, InputError
+from regimes.market.fit.borrowing import Borrowed
 from regimes.market.fit.ladder import regime_names
 from regimes.market.fit.walk_forward import Schedule
 from regimes.market.trading.backtest import Backtest
@@ -13,10 +14,12 @@ from regimes.market.trading.strategies import LONGEST_DELAY, WEIGHT_RANGE, Tradi
 from regimes.ui import address, controls
 from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.risk import show_risk_record
+from regimes.ui.market.series_tables import show_by_call, show_outside
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_csv, draw, show_table
 from regimes.words import backtest as words
+from regimes.words.borrowed import whose_calls
 from regimes.words.outlook import calibration_sentence
 
 _FIXED_HELP = "Otherwise the weight follows the regimes' probabilities, in a few steps a year."
@@ -32,6 +35,8 @@ def choose_backtest(market: Market) -> Backtest:
         trading, schedule = choose_trading(weights), choose_schedule()
     walked = market.walked(schedule)
     show_fit_notices(walked)
+    if isinstance(walked, Borrowed):
+        st.caption(whose_calls(walked))
     return market.cached("backtest", lambda: Backtest(walked, trading), schedule, astuple(trading))
 
 
@@ -97,8 +102,11 @@ def show_performance(result: Backtest) -> None:
     download_csv("Download signals", lambda: result.table, "signals.csv")
 
 
-def show_records(result: Backtest) -> None:
+def show_records(market: Market, result: Backtest) -> None:
     """How the risk forecasts and the outlook fared, and returns by year."""
+    if isinstance(result.walked, Borrowed):
+        show_by_call(market, result.walked)
+    show_outside(market, result.walked)
     lazy_tabs(
         "record",
         {

@@ -5,19 +5,22 @@ from typing import Any
 import streamlit as st
 
 from regimes.charts.period import period_around
+from regimes.market.fit.borrowing import Borrowed
 from regimes.market.fit.description import episodes
 from regimes.market.fit.labelling import Labelling
 from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.risk.outlook import outlook
 from regimes.market.trading.backtest import table_on_view
-from regimes.market.validation.reality import reality_check
+from regimes.market.validation.reality import RealityCheck, check_borrowed, reality_check
 from regimes.report.briefs import symbol_brief
 from regimes.ui import address
 from regimes.ui.market.risk import show_risk
 from regimes.ui.market.saved import download_model
+from regimes.ui.market.series_tables import show_by_call
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
 from regimes.ui.widgets import download_brief, download_csv, show_frame, show_table
+from regimes.words.borrowed import market_name
 from regimes.words.outlook import chance_rows, flip_sentence, skill_sentence
 from regimes.words.regimes import followed_rows, regime_rows
 
@@ -29,7 +32,7 @@ def show_details(market: Market, labelling: Labelling) -> None:
     lazy_tabs(
         "detail",
         {
-            "Regimes": lambda: _regimes(market),
+            "Regimes": lambda: _regimes(market, labelling),
             "Outlook": lambda: _outlook(market, labelling),
             "What followed": lambda: _followed(market),
             "Episodes": lambda: _episodes(labelling),
@@ -38,15 +41,22 @@ def show_details(market: Market, labelling: Labelling) -> None:
     with st.container(horizontal=True):
         name = f"regimes-{labelling.view.replace(' ', '-')}.csv"
         download_csv("Download table", lambda: table_on_view(labelling), name)
-        download_model(market.detection())
-        download_brief(
-            lambda: symbol_brief(
-                labelling, reality_check(market.prices, market.settings), market.source
-            )
-        )
+        if not (market.lender or market.prices.extras):  # a saved model holds no other series
+            download_model(market.detection())
+        download_brief(lambda: symbol_brief(labelling, _checked(market, labelling), market.source))
 
 
-def _regimes(market: Market) -> None:
+def _checked(market: Market, labelling: Labelling) -> RealityCheck:
+    """For a download, which is built outside the page's run and its memory."""
+    if isinstance(labelling, Borrowed):
+        return check_borrowed(labelling)
+    return reality_check(market.prices, market.settings)
+
+
+def _regimes(market: Market, labelling: Labelling) -> None:
+    if isinstance(labelling, Borrowed):
+        show_by_call(market, labelling)
+        return
     show_table(regime_rows(market.detection()))
     st.caption(
         "What each regime was like while it lasted, in hindsight. These returns are no forecast: "
@@ -56,6 +66,9 @@ def _regimes(market: Market) -> None:
 
 def _outlook(market: Market, labelling: Labelling) -> None:
     show_risk(market)
+    if isinstance(labelling, Borrowed):
+        st.markdown(f"**The next calls on {market_name(labelling)}**")
+    labelling = labelling.source
     view = outlook(labelling)
     chances, flips = st.columns([3, 2], gap="large")
     with chances:

@@ -13,7 +13,7 @@ from regimes.market.validation.textbook import side_by_side
 from regimes.ui import address
 from regimes.ui.market.source import Market
 from regimes.ui.shell import lazy_tabs
-from regimes.ui.widgets import download_csv, draw, show_frame, show_table
+from regimes.ui.widgets import download_csv, draw, note, show_frame, show_table
 from regimes.words import model as words
 from regimes.words.regimes import model_line
 
@@ -28,7 +28,7 @@ _COLUMN_HELP = {
 
 def show_reality_check(market: Market) -> None:
     """The page's answer."""
-    used = market.detection().study.settings
+    used = market.modelled.detection().study.settings
     checked = market.checked()
     with st.container(border=True):
         answer, picture = st.columns(2, gap="large")
@@ -46,6 +46,8 @@ def show_reality_check(market: Market) -> None:
             st.caption(
                 "The further right of the shuffles the real history lies, the more its regimes say."
             )
+    if market.lender:
+        note(f"The model is fitted to {market.lender.prices.origin.title}, as the tabs below show.")
 
 
 def show_inner_workings(market: Market) -> None:

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from regimes.charts.history import history_chart, price_chart, spans_widely
 from regimes.charts.period import ALL, period_between, period_choices, period_label
 from regimes.charts.style import GREY, state_colours
+from regimes.market.fit.borrowing import Borrowed
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import WalkForward
@@ -16,9 +17,11 @@ from regimes.market.validation.track_record import held_up, revisions
 from regimes.ui import address, controls
 from regimes.ui.market.notices import show_fit_notices
 from regimes.ui.market.saved import introduce_model
+from regimes.ui.market.series_tables import after_each_call, show_outside
 from regimes.ui.market.source import Market
 from regimes.ui.shell import explained
 from regimes.ui.widgets import draw, draw_draggable
+from regimes.words import borrowed
 from regimes.words import regimes as words
 from regimes.words.saved import CALLS
 
@@ -34,7 +37,7 @@ class Layout:
 
 def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
     """Hindsight, or the calls as they were known then."""
-    detection = _fit_behind_preview(market)
+    detection = market.walked() if market.lender else _fit_behind_preview(market)
     if isinstance(detection, Applied):
         introduce_model(detection)
     reading, trust = st.columns(2, border=True)
@@ -44,7 +47,7 @@ def choose_labelling(market: Market) -> tuple[Layout, Labelling]:
         trust.empty(),
         st.container(horizontal=True, vertical_alignment="center", gap="medium"),
     )
-    if market.saved:
+    if market.saved or market.lender:  # their calls are only ever those known then
         return layout, detection
     with layout.toolbar:
         views = ("Hindsight", "As known then")
@@ -67,7 +70,7 @@ def _fit_behind_preview(market: Market) -> Detection:
         preview.empty()
 
 
-def show_reading(layout: Layout, labelling: Labelling) -> None:
+def show_reading(layout: Layout, market: Market, labelling: Labelling) -> None:
     """The regime of the last bar, and why."""
     now = labelling.current
     colour = GREY if now.noise else state_colours(len(labelling.states.names))[now.state]
@@ -77,7 +80,10 @@ def show_reading(layout: Layout, labelling: Labelling) -> None:
         st.header(
             f"{dot} {words.headline(now)} &nbsp;:small[{words.confidence(labelling)}]", anchor=False
         )
-        st.markdown(words.explanation(labelling))
+        if isinstance(labelling, Borrowed):
+            st.markdown(borrowed.explanation(labelling, after_each_call(market, labelling)))
+        else:
+            st.markdown(words.explanation(labelling))
 
 
 def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
@@ -98,12 +104,15 @@ def show_chart(layout: Layout, market: Market, labelling: Labelling) -> None:
     if market.saved:  # its notices are above
         st.caption(CALLS)
         return
-    if isinstance(labelling, WalkForward):
+    if isinstance(labelling, Borrowed):
+        st.caption(borrowed.whose_calls(labelling))
+    elif isinstance(labelling, WalkForward):
         record = words.revision_sentence(revisions(labelling, market.detection()), labelling)
         st.caption(f"{words.AS_KNOWN} {record}")
     else:
         st.caption(words.HINDSIGHT)
     show_fit_notices(labelling)
+    show_outside(market, labelling)
 
 
 def show_verdict(layout: Layout, market: Market, labelling: Labelling) -> None:
@@ -111,7 +120,8 @@ def show_verdict(layout: Layout, market: Market, labelling: Labelling) -> None:
     with layout.verdict.container(gap="xsmall"), explained():
         calls = market.calls_on_record(labelling)
         if not labelling.current.noise:
-            record = held_up(calls, market.detection(), labelling.current.probability)
+            hindsight = market.modelled.detection()
+            record = held_up(calls.source, hindsight, labelling.current.probability)
             sentences = [words.held_up_sentence(record, calls)]
             if isinstance(calls, WalkForward):
                 sentences.insert(0, f"**{words.meaning_sentence(market.followed(), labelling)}**")

@@ -10,7 +10,7 @@ from regimes.ui.market.notices import show_jump_controls
 from regimes.ui.reading import FileReading
 from regimes.ui.uploads import KeptFile
 from regimes.ui.widgets import heading, note, problem
-from regimes.words.data import what_was_read
+from regimes.words.data import RETURN_UNITS, what_was_read
 
 
 def read_upload(file: KeptFile) -> Prices:
@@ -24,7 +24,7 @@ def read_upload(file: KeptFile) -> Prices:
             note(error.question, ":orange[:material/help:]")
         else:
             problem(str(error))
-        reading.ask(error)
+        reading.ask(error, {"returns": (tuple(RETURN_UNITS), None)})
     return st.stop()
 
 
@@ -46,6 +46,7 @@ def show_what_was_read(prices: Prices, digest: str, file: KeptFile | None) -> No
             "sheet": (origin.sheets, origin.sheet),
             "date_column": (origin.date_columns, origin.date_column),
             "price_column": (origin.number_columns, origin.price_column),
+            "returns": (tuple(RETURN_UNITS), origin.returns or "prices"),
             "volume_column": ((*origin.number_columns, "none"), origin.volume_column),
         }
         reading.show(prices.frame.reset_index(), offers)

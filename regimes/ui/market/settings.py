@@ -5,7 +5,14 @@ from typing import Any
 import streamlit as st
 
 from regimes.hmm.families import FAMILIES
-from regimes.market.settings import FEATURE_SETS, LONGEST_WINDOW, MODELS, STATE_COUNTS, Settings
+from regimes.market.settings import (
+    FEATURE_CHOICES,
+    FEATURE_SETS,
+    LONGEST_WINDOW,
+    MODELS,
+    STATE_COUNTS,
+    Settings,
+)
 from regimes.ui import controls
 
 _FEATURES_HELP = """What the model sees of each bar.
@@ -23,14 +30,15 @@ def choose_dates() -> dict[str, Any]:
         return {"start": start, "end": controls.optional_date("To", "end")}
 
 
-def choose_settings() -> dict[str, Any]:
+def choose_settings(outside: bool = False) -> dict[str, Any]:
     """Fields of `Settings`. The caller builds it, so that a bad one leaves every control drawn."""
     dates = choose_dates()
     with st.sidebar:
         states = controls.segments(
             "Regimes", "states", STATE_COUNTS, Settings.states, width="stretch"
         )
-        features = _named_choice("Features", FEATURE_SETS, "features", _FEATURES_HELP)
+        sets = FEATURE_CHOICES if outside else FEATURE_SETS
+        features = _named_choice("Features", sets, "features", _FEATURES_HELP)
         model = _named_choice("Model", MODELS, "model", _MODEL_HELP)
         chosen = dates | {"states": states, "features": features}
         return chosen | {"model": model} | _fine_tuning(features, model)

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from time import time
 from typing import Any, Literal, get_args
 
 import pandas as pd
 import streamlit as st
 
+from regimes.data.history.extras import with_extras
 from regimes.data.history.prices import Prices
 from regimes.data.samples import SAMPLES, sample_prices
-from regimes.data.yahoo import NoNetwork, RateLimited, YahooFailure, fetch_prices
 from regimes.errors import InputError
+from regimes.market.fit.borrowing import Borrowed, borrow, market_settings
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.regime_model import on_ladder
@@ -22,23 +22,24 @@ from regimes.market.saved.applying import apply_model, settings_under
 from regimes.market.saved.file import read_model
 from regimes.market.saved.model import SavedModel
 from regimes.market.settings import Settings
-from regimes.market.validation.reality import RealityCheck, reality_check
+from regimes.market.validation.reality import RealityCheck, check_borrowed, reality_check
 from regimes.market.validation.track_record import what_followed
 from regimes.threads import Progress
 from regimes.ui import address, controls
 from regimes.ui.market.notices import jump_answers, show_notices
+from regimes.ui.market.other_series import choose_other_series, wants_other_series
 from regimes.ui.market.reading import read_upload, show_what_was_read
 from regimes.ui.market.saved import choose_model_file
 from regimes.ui.market.settings import choose_dates, choose_settings
+from regimes.ui.market.tickers import fetched
 from regimes.ui.memory import Result, progress_bar, remember
 from regimes.ui.reading import answers_for
 from regimes.ui.shell import NothingYet
 from regimes.ui.uploads import KeptFile, keep_files, upload_file
-from regimes.ui.widgets import heading, problem
+from regimes.ui.widgets import heading
 
 SourceKind = Literal["Sample", "Ticker", "Upload"]
 _FILES_HELP = "CSV, Excel or Parquet with a date and a price column. Volume is optional."
-_SECONDS_BETWEEN_LOOKS = 300  # at the download cache, which decides when Yahoo is asked again
 _LARGE_ROWS = 100_000
 
 
@@ -51,13 +52,25 @@ class Market:
     source: dict[str, Any]
     file: KeptFile | None = None
     saved: SavedModel | None = None  # to apply in place of a fit
+    lender: "Market | None" = None  # whose calls stand in for these prices' own
+    lag: int | None = None  # of those calls
 
     @property
     def key(self) -> Hashable:
         """Changes whenever any result would."""
         prices = self.prices
         evidence = (self.file and self.file.digest, prices.evidence.unfinished)
-        return prices.digest, evidence, prices.origin, prices.reading_notices, self.settings
+        others = (
+            *(extra.digest for extra in prices.extras),
+            self.lender and self.lender.key,
+            self.lag,
+        )
+        return prices.digest, evidence, prices.origin, prices.reading_notices, self.settings, others
+
+    @property
+    def modelled(self) -> "Market":
+        """The market whose rows the model sees."""
+        return self.lender or self
 
     def cached(self, shelf: str, compute: Callable[[], Result], *more: Hashable) -> Result:
         """A result that depends on this market, and on `more`."""
@@ -86,6 +99,10 @@ class Market:
     def walked(self, schedule: Schedule | None = None) -> WalkForward:
         """Regimes as known at the time."""
         schedule = schedule or Schedule()
+        if self.lender:
+            calls = self.lender.walked(schedule)
+            borrowing = partial(borrow, self.prices, calls, self.settings, self.lag)
+            return self.cached("borrowed", borrowing, schedule)
         work = partial(walk, self.prices, self.settings, schedule)
         return self.slowly("Refitting on past rows only", work, schedule)
 
@@ -96,13 +113,15 @@ class Market:
 
     def calls_on_record(self, shown: Labelling) -> Labelling:
         """The calls as known then, unless making them would take a search at every refit."""
-        if not self.saved and on_ladder(shown.study.rows, self.settings):
+        if not (self.saved or self.lender) and on_ladder(shown.study.rows, self.settings):
             with suppress(InputError):  # too short to walk forward
                 return self.walked()
         return shown
 
     def checked(self) -> RealityCheck:
         """The reality check."""
+        if self.lender and isinstance(walked := self.walked(), Borrowed):
+            return self.cached("slid", lambda: check_borrowed(walked))
         return self.slowly(
             "Refitting on shuffled histories",
             lambda progress: reality_check(self.prices, self.settings, progress=progress),
@@ -134,25 +153,34 @@ def choose_market(saved_models: bool = False) -> Market:
         else:
             file = upload_file("Price file", "prices", _FILES_HELP)
     model = choose_model_file() if saved_models else None
-    chosen = choose_dates() if model else choose_settings()
+    chosen = choose_dates() if model else choose_settings(wants_other_series())
 
     source: dict[str, Any]
     if sample:
         prices = remember("sample", sample, lambda: sample_prices(sample))
         source = {} if sample == "sp500" else {"sample": sample}
     elif ticker and ticker.strip():
-        prices, source = _fetched(ticker), {"ticker": ticker.strip()}
+        prices, source = fetched(ticker), {"ticker": ticker.strip()}
     elif file:
         prices, source = read_upload(file), {"source": file.upload.name, **answers_for(file.digest)}
     else:
         wanted = "Type a Yahoo ticker" if kind == "Ticker" else "Drop a price file"
         raise NothingYet(f"{wanted} in the sidebar, or go back to a sample.")
-    splits = jump_answers().get(prices.digest)
+    settings = Settings(**chosen, splits=jump_answers().get(prices.digest))
     if not model:
-        return Market(prices, Settings(**chosen, splits=splits), source, file)
+        return _with_other_series(Market(prices, settings, source, file))
     saved = remember("saved model", model.digest, lambda: read_model(model.upload), keep=1)
-    settings = settings_under(saved, prices, Settings(**chosen, splits=splits))
+    settings = settings_under(saved, prices, settings)
     return Market(prices, settings, source | {"load": model.upload.name}, file, saved)
+
+
+def _with_other_series(market: Market) -> Market:
+    other = choose_other_series(market.prices, market.file)
+    market = replace(market, source=market.source | other.source)
+    if other.market is None:
+        return replace(market, prices=with_extras(market.prices, other.extras))
+    lender = Market(with_extras(other.market, other.extras), market_settings(market.settings), {})
+    return replace(market, lender=lender, lag=other.lag)
 
 
 def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
@@ -161,6 +189,7 @@ def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None
         "source": kind,
         "view": None,
         "saved": None,
+        "other": None,
     }  # as a list reads it
     if file:
         keep_files("prices", (file,))
@@ -169,17 +198,6 @@ def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None
     else:
         settings[kind.lower()] = name
     address.go("app.py", settings)
-
-
-def _fetched(ticker: str) -> Prices:
-    try:
-        with st.spinner("Fetching prices from Yahoo Finance"):
-            key = (ticker, time() // _SECONDS_BETWEEN_LOOKS)
-            return remember("ticker", key, lambda: fetch_prices(ticker))
-    except (NoNetwork, RateLimited, YahooFailure) as error:
-        problem(str(error))
-        st.button("Try again", icon=":material/refresh:")  # a failure is never remembered
-        st.stop()
 
 
 def _short_name(sample: str) -> str:

@@ -11,6 +11,8 @@ from regimes.market.fit.walk_forward import Schedule, walk
 from regimes.market.settings import Settings
 from regimes.market.trading.backtest import Backtest
 from regimes.market.trading.strategies import Trading
+from regimes.market.validation.by_call import by_call
+from regimes.market.validation.reality import check_borrowed
 
 SETTINGS, SCHEDULE = Settings(states=2), Schedule(train_years=1, refit_months=12)
 MARKET = simulate(1200)
@@ -85,3 +87,37 @@ def test_rows_long_after_the_market_ends_get_no_call(market):
 def test_histories_that_barely_overlap_are_refused(market):
     with pytest.raises(InputError, match="They share 0 bars"):
         borrow(as_prices(MARKET[:200]), market, SETTINGS)
+
+
+def test_the_figures_are_those_of_the_bar_after_each_call(market):
+    fund = follower(0.5, 0)
+    borrowed = borrow(as_prices(fund), market, SETTINGS)
+    moves = np.log(pd.DataFrame({"y": fund["price"], "x": MARKET["price"]})).diff().shift(-1)
+    after = moves.loc[borrowed.dates][borrowed.labels == 1].dropna()
+    row = by_call(borrowed).iloc[1]
+    assert row["bars"] == len(after)
+    assert row["return"] == pytest.approx(np.expm1(252 * after["y"].mean()))
+    assert row["volatility"] == pytest.approx(after["y"].std(ddof=0) * 252**0.5)
+    assert row["worst_loss"] == pytest.approx(-np.expm1(after["y"].min()))
+    assert row["beta"] == pytest.approx(after["y"].cov(after["x"]) / after["x"].var())
+    assert row["beta_low"] < 0.5 < row["beta_high"]
+
+
+def test_beta_counts_the_move_that_arrives_a_day_late(market):
+    betas = by_call(borrow(as_prices(follower(0.2, 0.6)), market, SETTINGS))["beta"]
+    assert betas.tolist() == pytest.approx([0.8, 0.8], abs=0.12)
+
+
+@pytest.mark.parametrize("dated", ["ME", "MS"])
+def test_a_monthly_beta_is_right_however_the_months_are_dated(market, dated):
+    monthly = MARKET.assign(price=MARKET["price"] ** 0.5).resample(dated).last()[:-1]
+    betas = by_call(borrow(as_prices(monthly), market, SETTINGS))["beta"]
+    assert betas.tolist() == pytest.approx([0.5, 0.5])
+
+
+def test_the_check_passes_a_follower_and_not_an_unrelated_market(market):
+    def passed(frame):
+        return check_borrowed(borrow(as_prices(frame), market, SETTINGS)).passed
+
+    assert passed(follower(1, 0))
+    assert sum(passed(simulate(1200, seed=seed)) for seed in range(1, 21)) <= 3
