@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. All use of numba's private parts is here.
+"""Compiled kernels on disk.
 
 numba's own cache checks only a kernel's own file, so it would go on running old code from the files
 that the kernel calls into, and it raises if its files are damaged or cannot be written. Without any
@@ -18,41 +18,33 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.core.ccallback import CFunc
 from numba.core.serialize import dumps
 
 _ENGINE = Path(__file__).parents[1]
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
-def cached_kernel(function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """`numba.njit(cache=True)`, with sealed files."""
-    return _keep_on_disk(numba.njit(**options)(function), function)
-
-
-def cached_callback(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    """`numba.cfunc(cache=True)`, with sealed files."""
-    callback = CFunc(function, (signature.args, signature.return_type), {}, dict(options))
-    _keep_on_disk(callback, function).compile()
-    return callback
-
-
-def _keep_on_disk(compiled: Any, function: Callable[..., Any]) -> Any:
-    try:
-        disk = _KernelCache(function)
-    except RuntimeError:  # no folder is writable, so each process compiles for itself
-        return compiled
-    compiled._cache = disk
+def keep_on_disk(compiled: Any) -> Any:
+    """Like numba's `cache=True`, with sealed files."""
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        compiled._cache = _KernelCache(compiled.py_func, compiled.targetoptions["_nrt"])
     return compiled
 
 
 class _KernelCache(FunctionCache):
     """numba chooses the folder, and turns machine code into data and back."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
         super().__init__(function)
+        self._allocates = allocates
         name = f"{Path(function.__code__.co_filename).stem}.{function.__qualname__}"
         self._cache_file = _SealedFiles(Path(self.cache_path), name.replace("<locals>.", ""))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self._allocates:
+            return super().load_overload(signature, context)
+        # numba would first import all of its compiler, and SciPy, only to start its allocator.
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full or vanished folder only costs the next process time

@@ -1,24 +1,23 @@
 """A model's parameters as one vector, which EM can extrapolate."""
 
 import numpy as np
-from numba.extending import register_jitable
 
 from regimes.arrays import Floats
+from regimes.hmm.compiler.views import view_at
 from regimes.hmm.markov import HiddenMarkov
 
 
-@register_jitable
 def unpack(vector: Floats, n: int, d: int) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """Views of a packed vector: start, transitions, means, covariances and tails (1 / dof)."""
     means = n + n * n
     covariances = means + n * d
     tails = covariances + n * d * d
     return (
-        vector[:n],
-        vector[n:means].reshape((n, n)),
-        vector[means:covariances].reshape((n, d)),
-        vector[covariances:tails].reshape((n, d, d)),
-        vector[tails:],
+        view_at(vector, 0, (n,)),
+        view_at(vector, n, (n, n)),
+        view_at(vector, means, (n, d)),
+        view_at(vector, covariances, (n, d, d)),
+        view_at(vector, tails, (n,)),
     )
 
 
@@ -32,8 +31,8 @@ def pack(
     start: Floats, transitions: Floats, means: Floats, covariances: Floats, tails: Floats
 ) -> Floats:
     """One vector per model. Arrays may carry a leading axis over models."""
-    parts = (start, transitions, means, covariances, tails)
-    return np.concatenate([part.reshape(*start.shape[:-1], -1) for part in parts], axis=-1)
+    pieces = (start, transitions, means, covariances, tails)
+    return np.concatenate([piece.reshape(*start.shape[:-1], -1) for piece in pieces], axis=-1)
 
 
 def pack_model(model: HiddenMarkov, centre: Floats, scale: Floats) -> Floats:

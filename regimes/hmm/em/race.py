@@ -6,7 +6,7 @@ from regimes.arrays import Floats, Integers
 from regimes.hmm.em.packing import emissions_of
 from regimes.hmm.em.squarem import COLLAPSING, RUNNING, advance
 from regimes.hmm.em.workspace import Rules, room_for
-from regimes.hmm.emissions.gaussian_kernels import quadratic_of
+from regimes.hmm.emissions.gaussian_kernels import densities_of, moments_of
 from regimes.hmm.inference.recursions import Chain
 from regimes.hmm.observations import Observations
 from regimes.threads import free_cores, split_work
@@ -72,13 +72,13 @@ class Race:
     def _advance(self, running: Integers, steps: int) -> None:
         data, rules = self._data, self._rules
         d, n_rows = data.columns.shape
-        quadratic = quadratic_of(d)
+        passes = (densities_of(d), self._chain, moments_of(d))
         traces = np.full((len(self.statuses), steps), np.nan)
 
         def run(chosen: Integers) -> None:
             work = room_for(data, rules.n_states, self.vectors[chosen[0]])
             state = (self._vectors, self.statuses, traces)
-            advance(self._chain, quadratic, data, rules, chosen, *state, *work)
+            advance(*passes, data, rules, chosen, *state, *work)
 
         ways = min(free_cores(), len(running), 1 + len(running) * n_rows * steps // _WORTH_A_THREAD)
         split_work(run, [running[turn::ways].copy() for turn in range(ways)])

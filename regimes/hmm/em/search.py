@@ -136,7 +136,7 @@ def _race(data: Observations, recipe: Recipe, vectors: Floats, floored: bool) ->
         tied=recipe.covariance == "tied",
         tolerance=float(recipe.tolerance),
         row_weight=float(recipe.row_weight),
-        alarms=as_floats(np.zeros(0) if recipe.alarms is None else recipe.alarms),
+        alarms=as_floats([[] if recipe.alarms is None else recipe.alarms]),
         pseudo_counts=np.append(prior_rows, prior.moves) + (0.0 if recipe.prior else faint),
         prior_rows=prior_rows,
         prior_means=as_floats(prior.means),

@@ -6,10 +6,10 @@ After two plain steps it jumps along their curve. A jump that lowers the objecti
 import math
 
 from regimes.arrays import Floats, Integers
-from regimes.hmm.compiler.kernels import kernel, part
+from regimes.hmm.compiler.kernels import driver, inlined, part
 from regimes.hmm.em.step import em_step, normalise_probabilities
 from regimes.hmm.em.workspace import Room, Rules
-from regimes.hmm.emissions.gaussian_kernels import Quadratic
+from regimes.hmm.emissions.gaussian_kernels import Densities, Moments
 from regimes.hmm.emissions.student_t_kernels import MAX_DOF, MIN_DOF
 from regimes.hmm.inference.recursions import Chain
 from regimes.hmm.observations import Observations
@@ -17,6 +17,12 @@ from regimes.hmm.observations import Observations
 RUNNING, CONVERGED, COLLAPSING = 0, 1, 2
 #: Rows of `Room.points`. A step from one row lands in the next.
 _FIRST, _SECOND, _THIRD, _JUMP = 0, 1, 2, 3
+
+
+@inlined
+def _clipped(value: float, least: float, most: float) -> float:
+    """numba's own `min` and `max` take several times as long to compile, and to load."""
+    return most if value > most else value if value > least else least
 
 
 @part
@@ -29,24 +35,25 @@ def _extrapolate(points: Floats, n: int, longest: float) -> float:
         turn = points[_THIRD, i] - 2.0 * points[_SECOND, i] + points[_FIRST, i]
         speed += step * step
         bend += turn * turn
-    length = max(1.0, min(math.sqrt(speed / bend), longest))
+    length = _clipped(math.sqrt(speed / bend), 1.0, longest)
     for i in range(size):
         step = points[_SECOND, i] - points[_FIRST, i]
         turn = points[_THIRD, i] - 2.0 * points[_SECOND, i] + points[_FIRST, i]
         value = points[_FIRST, i] + length * (2.0 * step + length * turn)
         if i < n + n * n:  # a probability, which must stay positive
-            value = max(value, 0.1 * points[_THIRD, i])
+            value = _clipped(value, 0.1 * points[_THIRD, i], math.inf)
         elif i >= size - n and points[_THIRD, i] > 0.0:  # a tail that is not Gaussian
-            value = max(1.0 / MAX_DOF, min(value, 1.0 / MIN_DOF))
+            value = _clipped(value, 1.0 / MAX_DOF, 1.0 / MIN_DOF)
         points[_JUMP, i] = value
     normalise_probabilities(points[_JUMP], n)
     return length
 
 
-@kernel
+@driver
 def advance(
+    fill_log_densities: Densities,
     chain: Chain,
-    quadratic: Quadratic,
+    add_moments: Moments,
     data: Observations,
     rules: Rules,
     chosen: Integers,
@@ -74,9 +81,11 @@ def advance(
                 for i in range(size):
                     points[phase, i] = pending[i]
             here, after = points[phase], points[phase + 1]
-            value = em_step(chain, quadratic, data, rules, here, after, room, spreads)
+            value = em_step(
+                fill_log_densities, chain, add_moments, data, rules, here, after, room, spreads
+            )
             if phase == _JUMP and not value >= objective:
-                longest = max(2.0, length / 2.0)
+                longest = _clipped(length / 2.0, 2.0, math.inf)
             elif math.isnan(value):
                 statuses[index] = COLLAPSING
                 break

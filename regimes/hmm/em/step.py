@@ -6,24 +6,18 @@ drops out of the update.
 """
 
 import math
-from typing import Any
-
-import numpy as np
 
 from regimes.arrays import Floats
-from regimes.hmm.compiler.kernels import part, pasted
+from regimes.hmm.compiler.kernels import inlined, part
+from regimes.hmm.compiler.lanes import WIDTH, load, store
 from regimes.hmm.em.packing import unpack
 from regimes.hmm.em.workspace import Room, Rules
-from regimes.hmm.emissions.gaussian_kernels import (
-    Quadratic,
-    add_moments,
-    condition,
-    fill_log_densities,
-    fill_moments,
-)
+from regimes.hmm.emissions.gaussian_kernels import Densities, Moments, fill_moments
 from regimes.hmm.emissions.student_t_kernels import fatten_tails, weigh_down
-from regimes.hmm.inference.recursions import Chain, exponentiate, forward_backward
+from regimes.hmm.inference.recursions import Chain
 from regimes.hmm.observations import Observations
+
+_unpack = part(unpack)
 
 
 @part
@@ -43,7 +37,7 @@ def _log_prior(rules: Rules, vector: Floats, means: Floats, swept: Floats, peaks
     return total
 
 
-@part
+@inlined
 def _prior_product(rules: Rules, means: Floats, k: int, i: int, j: int) -> float:
     """An imagined row's expected product of two features' distances from the state's means."""
     first, second = rules.prior_means[k, i] - means[k, i], rules.prior_means[k, j] - means[k, j]
@@ -65,13 +59,15 @@ def _add_prior_rows(rules: Rules, means: Floats, complete: Floats, rows: Floats)
 
 @part
 def _weigh_evidence(rules: Rules, densities: Floats) -> None:
-    n, n_rows = densities.shape
-    weight, alarms = rules.row_weight, rules.alarms
+    n, stop = densities.shape
     for k in range(n):
-        for t in range(np.uintp(n_rows if weight != 1.0 else 0)):
-            densities[k, t] *= weight
-        for t in range(np.uintp(len(alarms) if k < n - 1 else 0)):
-            densities[k, t] -= alarms[t]
+        alarmed = k < n - 1 and rules.alarms.size > 0
+        if alarmed or rules.row_weight != 1.0:
+            for t in range(0, stop, WIDTH):
+                evidence = load(densities, k, t, stop) * rules.row_weight
+                if alarmed:
+                    evidence -= load(rules.alarms, 0, t, stop)
+                store(densities, k, t, stop, evidence)
 
 
 @part
@@ -126,10 +122,11 @@ def _update_emissions(
                 covars[k, j, i] = covars[k, i, j]
 
 
-@pasted
+@part
 def em_step(
+    fill_log_densities: Densities,
     chain: Chain,
-    quadratic: Quadratic,
+    add_moments: Moments,
     data: Observations,
     rules: Rules,
     vector: Floats,
@@ -139,25 +136,21 @@ def em_step(
 ) -> float:
     """Fill `updated`, and return the objective at `vector`: NaN if a state there has collapsed."""
     n, d, n_patterns = rules.n_states, data.columns.shape[0], data.patterns.shape[0]
-    start, transitions, means, covariances, tails = unpack(vector, n, d)
-    new_start, new_transitions, new_means, new_covariances, new_tails = unpack(updated, n, d)
-    likelihoods, smoothed, swept, peaks, form, masses, moments, _ = room
-    if not condition(covariances, data.patterns, swept, peaks):
+    start, transitions, means, covariances, tails = _unpack(vector, n, d)
+    new_start, new_transitions, new_means, new_covariances, new_tails = _unpack(updated, n, d)
+    densities, smoothed, swept, peaks, masses, moments, _ = room
+    if not fill_log_densities(data, means, covariances, swept, peaks, densities):
         return math.nan
     if _has_narrow_state(rules, swept[0]):
         return math.nan
 
-    fill_log_densities(quadratic, data, means, swept, peaks, form, likelihoods)
     if spreads is not None:
-        fatten_tails(data, peaks, tails, likelihoods, spreads)
-    _weigh_evidence(rules, likelihoods)
+        fatten_tails(data, peaks, tails, densities, spreads)
+    _weigh_evidence(rules, densities)
     for i in range(len(updated)):  # the counts of starts and transitions begin at their prior
         updated[i] = rules.pseudo_counts[i] if i < n + n * n else 0.0
-    objective = _log_prior(rules, vector, means, swept[0], peaks[0]) + exponentiate(likelihoods)
-    backward: Any = np.bool_(True)  # a literal would compile a second `forward_backward`
-    objective += forward_backward(
-        chain, start, transitions, likelihoods, data.edges, smoothed, new_transitions, backward
-    )
+    objective = _log_prior(rules, vector, means, swept[0], peaks[0])
+    objective += chain(start, transitions, densities, data.edges, smoothed, new_transitions, True)
     for sequence in range(len(data.edges) - 1):
         for k in range(n):
             new_start[k] += smoothed[k, data.edges[sequence]]

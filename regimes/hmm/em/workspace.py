@@ -1,4 +1,4 @@
-"""What the compiled EM step is given: its rules and its working arrays."""
+"""What the compiled EM step is given: its rules and working arrays."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Rules(NamedTuple):
     tied: bool
     tolerance: float  # the gain of one plain step below which EM has converged
     row_weight: float
-    alarms: Floats  # one for each row, or none at all
+    alarms: Floats  # (1, rows), or empty
     pseudo_counts: Floats  # added to the start and transition counts, in their packed order
     prior_rows: Floats  # imagined rows of each state, which have these means and covariances
     prior_means: Floats
@@ -28,13 +28,12 @@ class Rules(NamedTuple):
 
 
 class Room(NamedTuple):
-    """One thread's working arrays. Allocating them in the kernel would lengthen its compilation."""
+    """One thread's working arrays."""
 
-    likelihoods: Floats
+    densities: Floats
     smoothed: Floats
     swept: Floats
     peaks: Floats
-    form: Floats
     masses: Floats  # by pattern, then their total
     moments: Floats  # likewise
     points: Floats  # SQUAREM's packed vectors
@@ -48,13 +47,12 @@ def room_for(data: Observations, n: int, vector: Floats) -> tuple[Room, Floats |
     (d, n_rows), n_patterns = data.columns.shape, len(data.patterns)
     *_, tails = unpack(vector, n, d)
     # As one block, the long arrays go back to the system.
-    likelihoods, smoothed, *spreads = np.empty((3 if tails.any() else 2, n, n_rows))
+    densities, smoothed, *spreads = np.empty((3 if tails.any() else 2, n, n_rows))
     room = Room(
-        likelihoods=likelihoods,
+        densities=densities,
         smoothed=smoothed,
         swept=np.empty((n_patterns, n, d, d)),
         peaks=np.empty((n_patterns, n)),
-        form=np.empty((d, d)),
         masses=np.empty((n_patterns + 1, n)),
         moments=np.empty((n_patterns + 1, n, d + 1, d + 1)),
         points=np.zeros((5, len(vector))),

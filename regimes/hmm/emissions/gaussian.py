@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
-from regimes.hmm.emissions.gaussian_kernels import condition, fill_log_densities, quadratic_of
+from regimes.hmm.emissions.gaussian_kernels import densities_of
 from regimes.hmm.observations import Observations, observe
 
 
@@ -84,8 +84,7 @@ class Gaussian:
     def _densities_and_peaks(self, data: Observations) -> tuple[Floats, Floats]:
         (n, d), n_patterns = self.means.shape, len(data.patterns)
         swept, peaks = np.empty((n_patterns, n, d, d)), np.empty((n_patterns, n))
-        if not condition(self.covariances, data.patterns, swept, peaks):
+        densities = np.empty((n, data.columns.shape[1]))
+        if not densities_of(d)(data, self.means, self.covariances, swept, peaks, densities):
             raise InputError("Each covariance matrix must be positive definite.")
-        densities, form = np.empty((n, data.columns.shape[1])), np.empty((d, d))
-        fill_log_densities(quadratic_of(d), data, self.means, swept, peaks, form, densities)
         return densities, peaks

@@ -5,21 +5,29 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from numba import float64, int64, void
+from numba import boolean, float64, typeof, void
 
 from regimes.arrays import Flags, Floats
-from regimes.hmm.compiler.kernels import callback, kernel, part, scratch
-from regimes.hmm.observations import Observations
+from regimes.hmm.compiler.kernels import callback, part, scratch
+from regimes.hmm.compiler.lanes import WIDTH, Lanes, lane_sum, load, repeated, store
+from regimes.hmm.observations import Observations, observe
 
 _LOG_2PI = math.log(2.0 * math.pi)
+_WIDEST_TILE = 4 if WIDTH == 8 else 3  # its sums must fit the vector registers
 
-Quadratic = Callable[[int, int, Floats, Floats, Floats, float, Floats], None]
-_VECTOR, _MATRIX = float64[::1], float64[:, ::1]
-_QUADRATIC = void(int64, int64, _MATRIX, _VECTOR, _MATRIX, float64, _VECTOR)
+Densities = Callable[[Observations, Floats, Floats, Floats, Floats, Floats], bool]
+Moments = Callable[[Observations, Floats, Floats, Floats], None]
+_DATA, _MATRIX, _BY_PATTERN = (
+    typeof(observe(np.zeros((1, 1)))),
+    float64[:, ::1],
+    float64[:, :, :, ::1],
+)
+_DENSITIES = boolean(_DATA, _MATRIX, float64[:, :, ::1], _BY_PATTERN, _MATRIX, _MATRIX)
+_MOMENTS = void(_DATA, _MATRIX, _MATRIX, _BY_PATTERN)
 
 
-@kernel
-def condition(covariances: Floats, patterns: Flags, swept: Floats, peaks: Floats) -> bool:
+@part
+def _condition(covariances: Floats, patterns: Flags, swept: Floats, peaks: Floats) -> bool:
     """Sweep each covariance on each pattern's observed features; false if one is not definite.
 
     In `swept[pattern, state]`, the observed block is minus its inverse, the missing block is the
@@ -54,92 +62,108 @@ def condition(covariances: Floats, patterns: Flags, swept: Floats, peaks: Floats
 
 
 @cache
-def quadratic_of(d: int) -> Quadratic:
-    """Fill a run of `out` with `peak` plus a quadratic form, whose lower triangle is given.
-
-    It is compiled for each number of features: one unrolled pass is three times as fast.
-    """
-
-    def quadratic(
-        first: int, stop: int, x: Floats, mean: Floats, form: Floats, peak: float, out: Floats
-    ) -> None:
-        centre, offset, terms = scratch(d), scratch(d), scratch(d * d)
-        for i in range(d):
-            centre[i] = mean[i]
-            for j in range(d):
-                terms[i * d + j] = form[i, j]
-        for t in range(np.uintp(first), np.uintp(stop)):
-            for i in range(d):
-                offset[i] = x[i, t] - centre[i]
-            total = peak
-            for i in range(d):
-                slope = 0.0
-                for j in range(d):  # a constant range unrolls, where range(i + 1) would not
-                    if j <= i:
-                        slope += terms[i * d + j] * offset[j]
-                total += slope * offset[i]
-            out[t] = total
-
-    return callback(quadratic, _QUADRATIC, variant=d)
-
-
-@kernel
-def fill_log_densities(
-    quadratic: Quadratic,
-    data: Observations,
-    means: Floats,
-    swept: Floats,
-    peaks: Floats,
-    form: Floats,
-    out: Floats,
-) -> None:
+def densities_of(d: int) -> Densities:
     """Fill `out` (states, rows) with the log density of each row's observed features.
 
-    `form` is working space, (features, features).
+    It fills `swept` and `peaks`, and answers, as `_condition` does. It is compiled for each number
+    of features: one unrolled pass is three times as fast.
     """
-    n_states, d = means.shape
-    for run in range(len(data.run_patterns)):
-        p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
-        for k in range(n_states):
-            for i in range(d):
-                for j in range(d):
-                    observed = data.patterns[p, i] and data.patterns[p, j]
-                    form[i, j] = swept[p, k, i, j] if observed else 0.0
-                form[i, i] *= 0.5  # the triangle holds each cross term once, and so is half already
-            quadratic(first, stop, data.columns, means[k], form, peaks[p, k], out[k])
+
+    def fill_log_densities(
+        data: Observations,
+        means: Floats,
+        covariances: Floats,
+        swept: Floats,
+        peaks: Floats,
+        out: Floats,
+    ) -> bool:
+        zeros, x, patterns = repeated(0.0), data.columns, data.patterns
+        centre, form, offset = scratch(d, 0.0), scratch(d * d, 0.0), scratch(d, zeros)
+        if not _condition(covariances, patterns, swept, peaks):
+            return False
+        for run in range(len(data.run_patterns)):
+            p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
+            for k in range(len(means)):
+                _fill_form(swept[p, k], patterns[p], form)
+                peak = repeated(peaks[p, k])
+                for i in range(d):
+                    centre[i] = means[k, i]
+                for t in range(first, stop, WIDTH):
+                    for i in range(d):
+                        offset[i] = load(x, i, t, stop) - centre[i]
+                    total = peak
+                    for i in range(d):
+                        slope = zeros
+                        for j in range(d):  # a constant range unrolls, where range(i + 1) would not
+                            if j <= i:
+                                slope += form[i * d + j] * offset[j]
+                        total += slope * offset[i]
+                    store(out, k, t, stop, total)
+        return True
+
+    return callback(fill_log_densities, _DENSITIES, variant=d)
 
 
 @part
-def add_moments(data: Observations, means: Floats, weights: Floats, moments: Floats) -> None:
+def _fill_form(swept: Floats, observed: Flags, form: Floats) -> None:
+    """The lower triangle of the log density's quadratic form, row by row."""
+    d = len(observed)
+    for i in range(d):
+        for j in range(i + 1):
+            form[i * d + j] = swept[i, j] if observed[i] and observed[j] else 0.0
+        form[i * d + i] *= 0.5  # the triangle holds each cross term once, and so is half already
+
+
+def moments_of(d: int) -> Moments:
     """Add the weighted products of (x - mean, 1) to the lower triangle of `moments[pattern, k]`."""
-    x = data.columns
-    n_states, d = means.shape
-    for run in range(len(data.run_patterns)):
-        p = data.run_patterns[run]
-        first, stop = np.uintp(data.run_edges[run]), np.uintp(data.run_edges[run + 1])
-        for k in range(n_states):
-            mass = 0.0
-            for t in range(first, stop):
-                mass += weights[k, t]
-            moments[p, k, d, d] += mass
-            for i in range(d):
-                # Four sums at a time fit the vector registers. Repeats past feature i are dropped.
-                for j in range(0, i + 1, 4):
-                    a, b, c, e = j, min(j + 1, i), min(j + 2, i), min(j + 3, i)
-                    mean = means[k, i]
-                    total = sa = sb = sc = se = 0.0
-                    for t in range(first, stop):
-                        weighted = weights[k, t] * (x[i, t] - mean)
-                        total += weighted
-                        sa += weighted * x[a, t]
-                        sb += weighted * x[b, t]
-                        sc += weighted * x[c, t]
-                        se += weighted * x[e, t]
-                    sums = (sa, sb, sc, se)
-                    for other in range(j, e + 1):
-                        moments[p, k, i, other] += sums[other - j] - total * means[k, other]
-                    if j == 0:
-                        moments[p, k, d, i] += total
+    return _moments_in_tiles(math.ceil(d / math.ceil(d / _WIDEST_TILE)))
+
+
+@cache
+def _moments_in_tiles(side: int) -> Moments:
+    def add_moments(data: Observations, means: Floats, weights: Floats, moments: Floats) -> None:
+        zeros, x = repeated(0.0), data.columns
+        sums, totals = scratch(side * side, zeros), scratch(side, zeros)
+        n_states, d = means.shape
+        for run in range(len(data.run_patterns)):
+            p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
+            for k in range(n_states):
+                for top in range(0, d, side):
+                    for left in range(0, top + 1, side):
+                        mass = zeros
+                        for a in range(side):
+                            totals[a] = zeros
+                            for b in range(side):
+                                sums[a * side + b] = zeros
+                        for t in range(first, stop, WIDTH):
+                            weight = load(weights, k, t, stop)
+                            mass += weight
+                            for a in range(side):
+                                # A tile that overhangs repeats the last feature.
+                                i = top + a if top + a < d else d - 1
+                                weighted = weight * (load(x, i, t, stop) - means[k, i])
+                                totals[a] += weighted
+                                for b in range(side):
+                                    j = left + b if left + b < d else d - 1
+                                    sums[a * side + b] += weighted * load(x, j, t, stop)
+                        _add_tile(top, left, side, sums, totals, means[k], moments[p, k])
+                        if top == 0:
+                            moments[p, k, d, d] += lane_sum(mass)
+
+    return callback(add_moments, _MOMENTS, variant=side)
+
+
+@part
+def _add_tile(
+    top: int, left: int, side: int, sums: Lanes, totals: Lanes, means: Floats, moments: Floats
+) -> None:
+    d = len(means)
+    for i in range(top, top + side if top + side < d else d):
+        total = lane_sum(totals[i - top])
+        for j in range(left, left + side if left < top else i + 1):
+            moments[i, j] += lane_sum(sums[(i - top) * side + j - left]) - total * means[j]
+        if left == 0:
+            moments[d, i] += total
 
 
 @part
@@ -162,7 +186,7 @@ def fill_moments(
                     # A missing feature is a regression on the observed ones.
                     for a in range(0 if lacks_i else i, d if lacks_i else i + 1):
                         for b in range(0 if lacks_j else j, d if lacks_j else j + 1):
-                            term = moments[p, k, max(a, b), min(a, b)]
+                            term = moments[p, k, a, b] if a > b else moments[p, k, b, a]
                             if lacks_i:
                                 term *= swept[p, k, i, a] if patterns[p, a] else 0.0
                             if lacks_j:

@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
-
 from regimes.arrays import Floats
 from regimes.hmm.compiler.kernels import kernel, part
+from regimes.hmm.compiler.lanes import WIDTH, lane_sum, load, repeated, store
 from regimes.hmm.compiler.vector_math import vector_exp, vector_log
 from regimes.hmm.observations import Observations
 
@@ -41,7 +40,7 @@ def fatten_tails(
     `spreads` receives log(1 + squared distance / dof), which `weigh_down` needs.
     """
     for run in range(len(data.run_patterns)):
-        p = data.run_patterns[run]
+        p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
         d = _observed(data, p)
         for k in range(len(tails)):
             tail, gaussian_peak = tails[k], peaks[p, k]
@@ -49,13 +48,14 @@ def fatten_tails(
             power = half_dof + 0.5 * d
             peak = gaussian_peak - 0.5 * d * math.log(half_dof)
             peak += math.lgamma(power) - math.lgamma(half_dof)
-            for t in range(np.uintp(data.run_edges[run]), np.uintp(data.run_edges[run + 1])):
-                spread = vector_log(1.0 + 2.0 * tail * (gaussian_peak - densities[k, t]))
-                spreads[k, t] = spread
-                densities[k, t] = peak - power * spread
+            for t in range(first, stop, WIDTH):
+                drop = gaussian_peak - load(densities, k, t, stop)
+                spread = vector_log(1.0 + 2.0 * tail * drop)
+                store(spreads, k, t, stop, spread)
+                store(densities, k, t, stop, peak - power * spread)
 
 
-@kernel
+@part
 def weigh_down(
     data: Observations,
     tails: Floats,
@@ -72,19 +72,20 @@ def weigh_down(
         dof = 1.0 / tails[k]
         mass = excess = 0.0
         for run in range(len(data.run_patterns)):
-            p = data.run_patterns[run]
+            p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
             d = _observed(data, p)
             at_mean = 1.0 + d / dof
             offset = _log_minus_digamma(0.5 * (dof + d)) - math.log(at_mean) - 1.0
-            run_mass = 0.0
-            for t in range(np.uintp(data.run_edges[run]), np.uintp(data.run_edges[run + 1])):
-                weight, spread = weights[k, t], spreads[k, t]
-                precision = at_mean * vector_exp(-spread)
+            run_mass = run_excess = repeated(0.0)
+            for t in range(first, stop, WIDTH):
+                weight, spread = load(weights, k, t, stop), load(spreads, k, t, stop)
+                precision = at_mean * vector_exp(0.0 - spread)
                 run_mass += weight
-                excess += weight * (precision + spread + offset)
-                weights[k, t] = weight * precision
-            masses[p, k] += run_mass
-            mass += run_mass
+                run_excess += weight * (precision + spread + offset)
+                store(weights, k, t, stop, weight * precision)
+            masses[p, k] += lane_sum(run_mass)
+            mass += lane_sum(run_mass)
+            excess += lane_sum(run_excess)
         # Solve log(dof / 2) - digamma(dof / 2) = excess / mass, whose left side is near 1 / dof.
         for _ in range(12):
             dof *= _log_minus_digamma(0.5 * dof) * mass / excess

@@ -5,12 +5,7 @@ import numpy as np
 from regimes.arrays import Floats, Integers
 from regimes.hmm.compiler.kernels import as_floats
 from regimes.hmm.contract import Filtered, Smoothed
-from regimes.hmm.inference.recursions import (
-    chain_of,
-    exponentiate,
-    forward_backward,
-    log_lattice,
-)
+from regimes.hmm.inference.recursions import chain_of, log_lattice
 from regimes.hmm.observations import sequence_edges
 
 #: While every state stays this likely to come next, nothing lost to underflow can ever matter.
@@ -42,7 +37,7 @@ def filter_states(
     """State probabilities given each row and the rows before it."""
     edges = sequence_edges(densities.shape[1]) if edges is None else edges
     if _scaling_is_safe(start, transitions, densities, edges):
-        return Filtered(*_scaled_passes(start, transitions, densities, edges, backward=False))
+        return Filtered(*_scaled_passes(start, transitions, densities, edges, smooth=False))
     weights = weights_to(log_of(start), log_of(transitions), densities, edges, best_only=False)
     return Filtered(softmax(weights), _log_likelihood(weights, edges))
 
@@ -53,7 +48,7 @@ def smooth_states(
     """State probabilities given all rows, later ones included."""
     edges = sequence_edges(densities.shape[1]) if edges is None else edges
     if _scaling_is_safe(start, transitions, densities, edges):
-        return Smoothed(*_scaled_passes(start, transitions, densities, edges, backward=True))
+        return Smoothed(*_scaled_passes(start, transitions, densities, edges, smooth=True))
     weights = weights_through(log_of(start), log_of(transitions), densities, edges, best_only=False)
     return Smoothed(softmax(weights), _log_likelihood(weights, edges))
 
@@ -108,19 +103,16 @@ def _scaling_is_safe(
         return False
     if transitions.min() > _SAFE_PROBABILITY:
         return True
-    filtered, _ = _scaled_passes(start, transitions, densities, edges, backward=False)
+    filtered, _ = _scaled_passes(start, transitions, densities, edges, smooth=False)
     return bool((transitions.T @ filtered).min() > _SAFE_PROBABILITY)
 
 
 def _scaled_passes(
-    start: Floats, transitions: Floats, densities: Floats, edges: Integers, backward: bool
+    start: Floats, transitions: Floats, densities: Floats, edges: Integers, smooth: bool
 ) -> tuple[Floats, float]:
     start, transitions = as_floats(start), as_floats(transitions)
-    likelihoods = np.array(densities, np.float64, order="C")
-    weights, counts = np.empty_like(likelihoods), np.zeros_like(transitions)
-    total = exponentiate(likelihoods)
-    total += forward_backward(
-        chain_of(len(start)), start, transitions, likelihoods, edges, weights, counts, backward
-    )
+    densities = np.array(densities, np.float64, order="C")
+    weights, counts = np.empty_like(densities), np.zeros_like(transitions)
+    total = chain_of(len(start))(start, transitions, densities, edges, weights, counts, smooth)
     weights /= weights.sum(axis=0)
     return weights, total

@@ -8,138 +8,125 @@ import numpy as np
 from numba import boolean, float64, int64
 
 from regimes.arrays import Floats, Integers
-from regimes.hmm.compiler.kernels import callback, kernel, scratch
+from regimes.hmm.compiler.kernels import callback, kernel, part, scratch
+from regimes.hmm.compiler.lanes import WIDTH, lane, lane_sum, larger, load, pair, repeated, store
 from regimes.hmm.compiler.vector_math import vector_exp
 
 _LOG_LIKELIHOOD_FLOOR = -460.0  # 1e-200 of the row's best state: negligible, yet never zero
 _RESCALE_BELOW = 1e-30
-_BLOCK_ROWS = 256
 
-Chain = Callable[[int, int, Floats, Floats, Floats, Floats, Floats, bool], float]
+Chain = Callable[[Floats, Floats, Floats, Integers, Floats, Floats, bool], float]
 _MATRIX = float64[:, ::1]
-CHAIN_SIGNATURE = float64(int64, int64, float64[::1], _MATRIX, _MATRIX, _MATRIX, _MATRIX, boolean)
+CHAIN_SIGNATURE = float64(float64[::1], _MATRIX, _MATRIX, int64[::1], _MATRIX, _MATRIX, boolean)
 
 
-@kernel
-def exponentiate(densities: Floats) -> float:
-    """Turn log densities into likelihoods relative to each row's best, in place.
+@part
+def _exponentiate(densities: Floats, copy: Floats) -> float:
+    """Turn log densities into likelihoods relative to each row's best, in place and in `copy`.
 
     Returns the logarithm of what was divided out.
     """
-    n_states, n_rows = densities.shape
-    best = scratch(_BLOCK_ROWS)
-    removed = 0.0
-    for block in range(0, n_rows, _BLOCK_ROWS):
-        first, size = np.uintp(block), np.uintp(min(_BLOCK_ROWS, n_rows - block))
-        for t in range(size):
-            best[t] = densities[0, first + t]
-        for k in range(1, n_states):
-            for t in range(size):
-                value = densities[k, first + t]
-                best[t] = value if value > best[t] else best[t]
-        for k in range(n_states):
-            for t in range(size):
-                gap = densities[k, first + t] - best[t]
-                gap = gap if gap > _LOG_LIKELIHOOD_FLOOR else _LOG_LIKELIHOOD_FLOOR
-                densities[k, first + t] = vector_exp(gap)
-        for t in range(size):
-            removed += best[t]
-    return removed
+    n, stop = densities.shape
+    removed = repeated(0.0)
+    for t in range(0, stop, WIDTH):
+        best = repeated(-math.inf)
+        for k in range(n):
+            best = larger(load(densities, k, t, stop), best)
+        removed += best
+        for k in range(n):
+            gap = load(densities, k, t, stop) - best
+            likelihood = vector_exp(larger(gap, _LOG_LIKELIHOOD_FLOOR))
+            store(densities, k, t, stop, likelihood)
+            store(copy, k, t, stop, likelihood)
+    return lane_sum(removed)  # type: ignore[no-any-return]
 
 
 @cache
 def chain_of(n: int) -> Chain:
-    """The forward and backward passes over one sequence, for `forward_backward`.
+    """The forward and backward passes, which overwrite `densities` and give the log-likelihood.
 
-    They are compiled for each number of states: unrolled into registers, they run twice as fast.
+    They leave `weights` proportional to the filtered probabilities. With `smooth`, `weights` are
+    the smoothed ones, and the expected transitions are added to `counts`.
+
+    They are compiled for each number of states, so that they unroll into registers.
     """
 
     def passes(
-        first: int,
-        stop: int,
         start: Floats,
         transitions: Floats,
-        likelihoods: Floats,
+        densities: Floats,
+        edges: Integers,
         weights: Floats,
         counts: Floats,
-        backward: bool,
+        smooth: bool,
     ) -> float:
-        matrix, pairs = scratch(n * n), scratch(n * n)
-        message, product = scratch(n), scratch(n)
+        none, zeros = pair(0.0, 0.0), repeated(0.0)
+        moves, message, product = scratch(n * n, none), scratch(n, none), scratch(n, none)
+        pairs, later, futures = scratch(n * n, zeros), scratch(n, zeros), scratch(n, zeros)
         for i in range(n):
-            message[i] = start[i]
             for j in range(n):
-                matrix[i * n + j] = transitions[i, j]
-                pairs[i * n + j] = 0.0
+                moves[i * n + j] = pair(transitions[i, j], transitions[j, i])
+                pairs[i * n + j] = zeros
+        total = _exponentiate(densities, weights)
 
-        # Normalising every row would put a division on the critical path, so rescale only when the
-        # mass gets small. The factor goes into the likelihoods, where the backward pass finds it.
-        log_scale, mass = 0.0, 1.0
-        for t in range(np.uintp(first), np.uintp(stop)):
-            mass = 0.0
+        for sequence in range(len(edges) - 1):
+            first, last = edges[sequence], edges[sequence + 1] - 1
+            # Each row waits on the one before, so the passes run at once: forward in the first
+            # lane and in `weights`, backward in the second lane and in `densities`.
             for i in range(n):
-                product[i] = message[i] * likelihoods[i, t]
-                mass += product[i]
-            if mass < _RESCALE_BELOW:
-                log_scale += math.log(mass)
+                message[i] = pair(start[i], 1.0)
+            mass = 1.0
+            for step in range(last + 1 - first):
+                ahead, behind = np.uintp(first + step), np.uintp(last - step)
+                masses = none
                 for i in range(n):
-                    product[i] /= mass
-                    likelihoods[i, t] /= mass
-                mass = 1.0
+                    product[i] = message[i] * pair(weights[i, ahead], densities[i, behind])
+                    masses += product[i]
+                # Normalising every row would make each wait on a division.
+                mass, mass_behind = lane(masses, 0), lane(masses, 1)
+                if mass < _RESCALE_BELOW or mass_behind < _RESCALE_BELOW:
+                    divisor = 1.0  # later rows must not even change how earlier ones round
+                    if mass < _RESCALE_BELOW:
+                        total += math.log(mass)
+                        divisor, mass = mass, 1.0
+                    for i in range(n):
+                        product[i] /= pair(divisor, mass_behind)
+                for j in range(n):
+                    weights[j, ahead] = lane(product[j], 0)
+                    densities[j, behind] = lane(product[j], 1)
+                    this = other = none  # two short sums finish sooner than one long one
+                    for i in range(n):
+                        this, other = other, this + product[i] * moves[i * n + j]
+                    message[j] = this + other
+            total += math.log(mass)
+            if not smooth:
+                continue
+
+            for i in range(n):
+                weights[i, last] /= mass
+            for t in range(first, last, WIDTH):
+                for j in range(n):
+                    later[j] = load(densities, j, t + 1, last + 1)
+                evidence = zeros
+                for i in range(n):
+                    future = zeros
+                    for j in range(n):
+                        future += lane(moves[i * n + j], 0) * later[j]
+                    futures[i] = future
+                    evidence += load(weights, i, t, last) * future
+                scale = 1.0 / larger(evidence, 1e-300)  # it is zero past the last row
+                for i in range(n):
+                    past = load(weights, i, t, last) * scale
+                    store(weights, i, t, last, past * futures[i])
+                    for j in range(n):
+                        pairs[i * n + j] += past * later[j]
+
+        for i in range(n):
             for j in range(n):
-                weights[j, t] = product[j]
-                total = 0.0
-                for i in range(n):
-                    total += product[i] * matrix[i * n + j]
-                message[j] = total
-
-        if backward:
-            for i in range(n):
-                message[i] = 1.0 / mass
-                product[i] = 0.0
-            for step in range(stop - first):
-                t = np.uintp(stop - 1 - step)  # type: ignore[assignment]
-                for i in range(n):
-                    forward = weights[i, t]
-                    for j in range(n):
-                        pairs[i * n + j] += forward * product[j]
-                    weights[i, t] = forward * message[i]
-                for j in range(n):
-                    product[j] = message[j] * likelihoods[j, t]
-                for i in range(n):
-                    total = 0.0
-                    for j in range(n):
-                        total += matrix[i * n + j] * product[j]
-                    message[i] = total
-            for i in range(n):
-                for j in range(n):
-                    counts[i, j] += pairs[i * n + j] * matrix[i * n + j]
-        return log_scale + math.log(mass)
+                counts[i, j] += lane_sum(pairs[i * n + j]) * transitions[i, j]
+        return total
 
     return callback(passes, CHAIN_SIGNATURE, variant=n)
-
-
-@kernel
-def forward_backward(
-    chain: Chain,
-    start: Floats,
-    transitions: Floats,
-    likelihoods: Floats,
-    edges: Integers,
-    weights: Floats,
-    counts: Floats,
-    backward: bool,
-) -> float:
-    """The log-likelihood. Overwrites `likelihoods` and fills `weights`.
-
-    The forward pass leaves weights proportional to the filtered probabilities. The `backward` pass
-    turns them into the smoothed ones, and adds the expected transitions to `counts`.
-    """
-    total = 0.0
-    for sequence in range(len(edges) - 1):
-        first, stop = edges[sequence], edges[sequence + 1]
-        total += chain(first, stop, start, transitions, likelihoods, weights, counts, backward)
-    return total
 
 
 @kernel
@@ -156,7 +143,7 @@ def log_lattice(
     The weight is that of the best path, or of all paths. Minus infinity survives either way.
     """
     n = len(log_start)
-    leaving = scratch(n)
+    leaving = scratch(n, 0.0)
     for sequence in range(len(edges) - 1):
         first = edges[sequence]
         for j in range(n):

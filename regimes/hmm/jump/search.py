@@ -29,6 +29,22 @@ _STARTS_A_STATE = 16
 _STRETCHES = (4, 16, 64, 256)
 
 
+class _Room(NamedTuple):
+    """One thread's working arrays."""
+
+    closeness: Floats
+    arriving: Floats
+    path: Integers
+    sums: Floats  # for each state: each feature's sum, each feature's count, and the number of rows
+    free_start: Floats
+
+
+def _room_for(n: int, d: int, n_rows: int) -> _Room:
+    closeness, arriving = np.empty((2, n, n_rows))
+    path, sums = np.empty(n_rows, np.int64), np.empty((n, 2 * d + 1))
+    return _Room(closeness, arriving, path, sums, np.zeros(n))
+
+
 @kernel
 def _descend(
     columns: Floats,
@@ -39,14 +55,14 @@ def _descend(
     all_centres: Floats,
     all_sizes: Floats,
     traces: Floats,
+    room: _Room,
 ) -> None:
     """For each chosen start, alternate the best path and the best centres until neither changes.
 
     `totals` holds the running sums of each feature, then the running counts of its values.
     """
     n, (d, n_rows) = len(moves), columns.shape
-    closeness, arriving, free_start = np.empty((n, n_rows)), np.empty((n, n_rows)), np.zeros(n)
-    path = np.empty(n_rows, np.int64)
+    closeness, arriving, path, sums, free_start = room
     for start in chosen:
         centres, sizes, trace = all_centres[start], all_sizes[start], traces[start]
         for step in range(len(trace)):
@@ -55,8 +71,7 @@ def _descend(
             trace[step] = -trace_back(moves, closeness, edges, arriving, path)
             if step > 0 and trace[step] >= trace[step - 1] - 1e-9:
                 break
-            # For each state: each feature's sum, each feature's count, and the number of rows.
-            sums, first = np.zeros((n, 2 * d + 1)), 0
+            sums[:], first = 0.0, 0
             for t in range(1, n_rows + 1):
                 if t == n_rows or path[t] != path[first]:
                     for i in range(2 * d):
@@ -101,10 +116,12 @@ class _Rows:
         centres, sizes = np.array(starts, order="C"), np.zeros(starts.shape[:2])
         traces = np.full((len(centres), self._recipe.max_steps or MAX_STEPS), np.nan)
         data, ways = (self.columns, self._totals, self._edges), min(free_cores(), len(centres))
-        split_work(
-            lambda chosen: _descend(*data, self._moves, chosen, centres, sizes, traces),
-            [np.arange(turn, len(centres), ways) for turn in range(ways)],
-        )
+
+        def run(chosen: Integers) -> None:
+            room = _room_for(len(self._moves), *self.columns.shape)
+            _descend(*data, self._moves, chosen, centres, sizes, traces, room)
+
+        split_work(run, [np.arange(turn, len(centres), ways) for turn in range(ways)])
         enough = sizes.min(axis=1) >= self._recipe.min_rows
         return _Descents(
             centres, sizes, traces, np.where(enough, np.fmin.reduce(traces, axis=1), np.nan)

@@ -30,7 +30,7 @@ def double(x):
     return 2 * inner(x)
 
 called = callback(double, int64(int64), variant=0)
-print(outer(10), called.ctypes(10), len(outer.stats.cache_hits) + called.cache_hits)
+print(outer(10), called(10), len(outer.stats.cache_hits) + len(called.compiled.stats.cache_hits))
 """
 
 
