@@ -102,6 +102,21 @@ def history_chart(
     return with_outside(chart, labelling.source.study.prices.extras, dates)
 
 
+def price_alone(history: Figure, legend: bool) -> Figure:
+    """A `history_chart` without its strips, for where there is little room."""
+    layout = {
+        key: value for key, value in history["layout"].items() if key not in ("yaxis2", "yaxis3")
+    }
+    layout |= {
+        "xaxis": layout["xaxis"] | {"anchor": "y"},
+        "yaxis": layout["yaxis"] | {"domain": [0, 1], "title": None, "dtick": None, "nticks": 4},
+        "margin": layout["margin"] | {"l": 44, "t": 30 if legend else 6, "b": 20},
+        "showlegend": legend,
+    }
+    traces = [trace for trace in history["data"] if trace.get("yaxis") not in ("y2", "y3")]
+    return {"data": traces, "layout": layout}
+
+
 def spans_widely(price: Floats) -> bool:
     """Whether a linear scale would hide the moves at the low end."""
     return bool(price.max() > _WIDE_SPAN * price.min())

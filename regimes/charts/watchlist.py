@@ -6,10 +6,12 @@ from regimes.market.fit.ladder import regime_names
 from regimes.market.watchlist.board import Watchlist, turbulent_share
 from regimes.words.watchlist import MOST_STRIPS
 
-_SHARE_PIXELS, _GAP_PIXELS = 90, 16
+_GAP_PIXELS = 16
 
 
-def timeline_chart(watchlist: Watchlist, years: float | None, strip_pixels: int = 18) -> Figure:
+def timeline_chart(
+    watchlist: Watchlist, years: float | None, strip_pixels: int = 18, share_pixels: int = 90
+) -> Figure:
     """The share of the whole list that is turbulent, above strips for its first symbols."""
     dates, states = watchlist.timeline(years)
     n_states = watchlist.settings.states
@@ -27,7 +29,7 @@ def timeline_chart(watchlist: Watchlist, years: float | None, strip_pixels: int 
         dots([None], [None], colour, 10, name=rank, yaxis="y2")
         for rank, colour in zip(regime_names(n_states), state_colours(n_states), strict=True)
     ]
-    total = strip_pixels * len(symbols) + _GAP_PIXELS + _SHARE_PIXELS
+    total = strip_pixels * len(symbols) + _GAP_PIXELS + share_pixels
     return figure(
         [strips, share, *legend],
         total + 80,
@@ -40,7 +42,7 @@ def timeline_chart(watchlist: Watchlist, years: float | None, strip_pixels: int 
             "showgrid": False,
         },
         yaxis2={
-            "domain": [1 - _SHARE_PIXELS / total, 1],
+            "domain": [1 - share_pixels / total, 1],
             "range": [0, 1],
             "tickformat": ".0%",
             "title": "Turbulent",

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from regimes.charts.history import history_chart
+from regimes.charts.history import history_chart, price_alone
 from regimes.charts.risk import fan_chart
 from regimes.errors import InputError
 from regimes.market.fit.borrowing import Borrowed
@@ -48,6 +48,7 @@ def symbol_brief(shown: Labelling, checked: RealityCheck, source: dict[str, Any]
         return _borrowed_brief(shown, ahead, checked, source)
     title, view = study.prices.origin.title, outlook(shown)
     at_the_time, week = _as_known_then(shown), week_on_week(shown, ahead.series)
+    notices = [notice.message for notice in shown.notices if notice.kind != "model_drift"]
     parts = [
         element("h1", title),
         element("p", what_was_read(study.prices), "quiet"),
@@ -99,8 +100,7 @@ def _closing(shown: Labelling, checked: RealityCheck, source: dict[str, Any]) ->
     return [
         *_outside(shown.source),
         element("p", f"Reality check: {checked.verdict} {checked.beyond_volatility}"),
-        *([element("h2", "Data notices")] if shown.notices else []),
-        bullets([notice.message for notice in shown.notices]),
+        *([element("h2", "Data notices"), bullets(notices)] if notices else []),
         *_provenance(shown, source),
     ]
 
@@ -137,7 +137,8 @@ def _past_year(calls: Labelling | None) -> list[str]:
     if calls is None:
         return [element("p", _NO_RECORD)]
     caption = CALLS if isinstance(calls, Applied) else words.AS_KNOWN
-    return [chart(history_chart(calls, "1Y", height=190)), element("p", caption, "quiet")]
+    figure = price_alone(history_chart(calls, "1Y", height=135), legend=True)
+    return [chart(figure), element("p", caption, "quiet")]
 
 
 def _hindsight(shown: Labelling) -> list[str]:
@@ -146,9 +147,11 @@ def _hindsight(shown: Labelling) -> list[str]:
     detection = Detection(fitted.study, fitted.states, 0, fitted.smoothed)  # never a model's calls
     return [
         element("h2", "In hindsight"),
-        chart(history_chart(detection, height=170)),
+        side_by_side(
+            chart(price_alone(history_chart(detection, height=90), legend=False), share=0.48),
+            table(words.regime_rows(detection).drop(columns="Episodes")),
+        ),
         element("p", words.HINDSIGHT, "quiet"),
-        table(words.regime_rows(detection)),
     ]
 
 
@@ -169,8 +172,9 @@ def _risk(ahead: RiskAhead, shown: Labelling) -> list[str]:
     fared = f"{judged.verdict(record)} {judged.traffic_light_sentence(record)}"
     return [
         side_by_side(
-            chart(fan_chart(ahead, height=140), share=0.48),
-            table(risk_rows(ahead)) + element("p", holding_sentence(ahead)),
+            chart(fan_chart(ahead, height=125), share=0.48),
+            table(risk_rows(ahead)),
         ),
+        element("p", holding_sentence(ahead)),
         element("p", f"{basis(ahead)} {fared}", "quiet"),
     ]

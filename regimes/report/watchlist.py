@@ -34,7 +34,7 @@ def watchlist_brief(
     changes = words.change_rows(watchlist)
     parts = [
         element("h1", "Watchlist"),
-        element("p", words.headline(watchlist), "lead"),
+        element("p", words.headline(watchlist), "summary"),
         *([table(changes)] if len(changes) else []),
         *(element("p", line) for line in words.comparison_lines(watchlist)),
         element("h2", "This week against last"),
@@ -42,7 +42,7 @@ def watchlist_brief(
         element("p", _COLUMNS, "quiet"),
         *([element("h2", words.STALE), table(stale)] if len(stale) else []),
         element("h2", "The past year"),
-        chart(timeline_chart(watchlist, years=1, strip_pixels=11)),
+        chart(timeline_chart(watchlist, years=1, strip_pixels=10, share_pixels=45)),
         element("p", words.timeline_caption(watchlist), "quiet"),
         element("h2", "Data notices"),
         bullets(_notices(watchlist) or ["None."]),

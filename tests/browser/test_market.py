@@ -71,6 +71,23 @@ def test_a_click_on_the_sample_watchlist_opens_the_same_reading(page):
     expect(page).to_have_url(re.compile(f"sample={first.symbol}"))
 
 
+def test_sorting_and_tabbing_open_no_row_and_a_sorted_row_opens_its_own_symbol(new_page):
+    page = new_page(has_touch=True)
+    page.goto("/Watchlist")
+    expect(page.get_by_test_id("glide-cell-1-0")).to_be_attached()
+    settle(page)
+    first, grid = page.get_by_test_id("glide-cell-1-0"), page.get_by_test_id("stDataFrame").first
+    grid.tap(position={"x": 50, "y": 17})
+    expect(first).to_have_text("AAPL")
+    page.get_by_role("button", name="Download table").focus()
+    for key in ["Shift+Tab"] * 3 + ["Tab"] * 3:
+        page.keyboard.press(key)
+    page.wait_for_timeout(500)
+    expect(page).to_have_url(re.compile("/Watchlist"))
+    click_first_row(page)
+    expect(page).to_have_url(re.compile("sample=AAPL"))
+
+
 def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_page, tmp_path):
     page = new_page()
     wide = pd.DataFrame({f"{MARKUP} {n}": simulate(500, seed=n)["price"] for n in (1, 2)})

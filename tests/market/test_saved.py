@@ -97,6 +97,14 @@ def test_appending_prices_changes_no_earlier_call(settings):
         np.testing.assert_allclose(part.filtered, whole.filtered[:, :known], atol=1e-9)
 
 
+def test_minutes_are_known_by_their_step_however_few_trained():
+    minutes = simulate(3000, freq="min")
+    regimes.detect(as_prices(minutes[:500])).save("m.json")
+    assert regimes.detect(as_prices(minutes), load="m.json").later_bars == 2500
+    with pytest.raises(regimes.InputError, match="same length"):
+        regimes.detect(as_prices(minutes[::15]), load="m.json")
+
+
 def test_trained_bars_are_told_from_later_ones(text):
     found = load(text)
     assert found.table["trained"].tolist() == [True] * 680 + [False] * 300

@@ -1,6 +1,7 @@
 """The Watchlist page's list of files, its failures and its comparison."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -110,3 +111,15 @@ def test_a_downloaded_snapshot_shows_what_has_changed_since(monkeypatch, fitted)
     assert "1 of 1 symbol changed regime since the scan of 2003-09-05" in words(app)
     assert "Gone from the list: gone." in words(app)
     assert app.dataframe[0].value["Why"].tolist() == ["New prices: Turbulent since 2003-09-08."]
+
+
+def test_the_page_that_a_row_opens_gives_its_regime_its_age_and_the_one_before():
+    app = AppTest.from_file(APP, default_timeout=120).switch_page("pages/Watchlist.py")
+    app.query_params.update(states="4", features="daily", start="2019-01-01", view="As known then")
+    row = run(app).dataframe[0].value.set_index("Symbol").loc["RRC"]
+    assert (row["Changed"] == "yes") == (row["Age"] <= 5)
+    app = run(app.main.selectbox[0].select("RRC"))
+    assert re.search(
+        rf"{row['Regime']} for {row['Age']} days?, since [-\d]+, after {row['Previous']};",
+        words(app),
+    )

@@ -29,8 +29,13 @@ _SAME_PROBABILITY = 1e-6
 def require_spacing(prices: Prices, saved: SavedModel) -> None:
     """Refuse bars of another length."""
     own, given = saved.spacing, prices.spacing
-    ratio = abs(math.log(given.bars_per_year / own.bars_per_year))
-    if given.intraday != own.intraday or ratio > math.log(_LIKE_SPACING):
+    ratios = [given.bars_per_year / own.bars_per_year]
+    if (
+        own.intraday and len(prices.frame) > 1
+    ):  # a few hours of bars do not show how many a year has
+        samples = pd.to_datetime(list(saved.training.sample_returns), format="ISO8601")
+        ratios.append(np.diff(prices.frame.index).min() / np.diff(samples).min())
+    if given.intraday != own.intraday or np.abs(np.log(ratios)).min() > math.log(_LIKE_SPACING):
         raise InputError(
             f"The saved model is for {_bars(own)}, and {prices.origin.title} has {_bars(given)}. "
             "Use bars of the same length, or fit a new model."

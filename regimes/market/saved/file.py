@@ -142,13 +142,15 @@ def _states(record: dict[str, Any], settings: Settings) -> RegimeModel:
 
 
 def _training(entry: dict[str, Any]) -> TrainingData:
+    if len(entry["sample_returns"]) < 2:
+        raise ValueError("sample_returns is too short")
     return TrainingData(
         typed(entry, "source", str),
         _date(entry["first_date"]),
         _date(entry["last_date"]),
         typed(entry, "rows", int),
         typed(entry, "digest", str),
-        {_date(date): float(value) for date, value in entry["sample_returns"].items()},
+        {_date(date): float(value) for date, value in sorted(entry["sample_returns"].items())},
     )
 
 

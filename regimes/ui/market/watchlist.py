@@ -30,7 +30,11 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
     if not watchlist.results:
         return
     failures = len(words.failures_by_source(watchlist))
-    failed = f" {failures:,} could not be read in full; see below." if failures else ""
+    failed = (
+        f" {failures:,} {'has' if failures == 1 else 'have'} no reading; see below."
+        if failures
+        else ""
+    )
     st.markdown(f"**{words.headline(watchlist)}**{failed}")
     if watchlist.since and watchlist.changes:
         show_frame(words.change_rows(watchlist), hide_index=True)
@@ -38,11 +42,11 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
         note(line)
     fresh, stale = words.apart(watchlist, _rows(watchlist))
     _table(chosen, watchlist, fresh, "fresh")
-    st.caption("The button beside a symbol opens it on the Regimes page.")
     if len(stale):
         st.markdown(f"**{words.STALE}**")
         _table(chosen, watchlist, stale, "stale")
     with st.container(horizontal=True):
+        _open_by_name(chosen, watchlist)
         download_csv("Download table", lambda: watchlist.table, "watchlist.csv")
         download_brief(lambda: chosen.brief(watchlist))
         download_json(
@@ -54,6 +58,15 @@ def show_watchlist(chosen: ChosenList, watchlist: Watchlist) -> None:
     span = controls.segments("Range", "years", _YEARS, "3Y", label_visibility="collapsed")
     draw(timeline_chart(watchlist, _YEARS[span]), "Each symbol's regime over time")
     st.caption(words.timeline_caption(watchlist))
+
+
+def _open_by_name(chosen: ChosenList, watchlist: Watchlist) -> None:
+    """A keyboard cannot press the buttons in a table."""
+    by_name, label = {one.symbol: one for one in watchlist.results}, "Open a symbol"
+    if name := st.selectbox(
+        label, sorted(by_name), None, placeholder=label, label_visibility="collapsed", width=200
+    ):
+        chosen.open(by_name[name])
 
 
 def _rows(watchlist: Watchlist) -> pd.DataFrame:
