@@ -47,16 +47,14 @@ def symbol_brief(shown: Labelling, checked: RealityCheck, source: dict[str, Any]
     if isinstance(shown, Borrowed):
         return _borrowed_brief(shown, ahead, checked, source)
     title, view = study.prices.origin.title, outlook(shown)
-    at_the_time, week = _as_known_then(shown), week_on_week(shown, ahead.series)
-    notices = [notice.message for notice in shown.notices if notice.kind != "model_drift"]
+    at_the_time = _as_known_then(shown)
     parts = [
         element("h1", title),
         element("p", what_was_read(study.prices), "quiet"),
         *_saved_model(shown),
         element("h2", words.reading_title(shown)),
         element("p", f"{words.headline(shown.current)}, {words.confidence(shown)}", "lead"),
-        element("p", week_sentence(week, shown, at_the_time or shown), "news"),
-        table(week_rows(week, shown)),
+        *_week(shown, at_the_time or shown, ahead),
         element("p", words.explanation(shown)),
         element("p", f"View: {shown.view}. The reading is from {_MADE_BY[shown.view]}.", "quiet"),
         element("h2", "The past year, as known then"),
@@ -83,6 +81,7 @@ def _borrowed_brief(
         element("p", what_was_read(prices), "quiet"),
         element("h2", words.reading_title(shown)),
         element("p", f"{words.headline(shown.current)}, {words.confidence(shown)}", "lead"),
+        *_week(shown, shown, ahead),
         element("p", borrowed.explanation(shown, figures)),
         chart(history_chart(shown, height=250)),
         element("p", borrowed.whose_calls(shown), "quiet"),
@@ -96,7 +95,14 @@ def _borrowed_brief(
     return document(f"Regimes: {title}", parts)
 
 
+def _week(shown: Labelling, at_the_time: Labelling, ahead: RiskAhead) -> list[str]:
+    week = week_on_week(shown, ahead.series)
+    sentence = week_sentence(week, shown, at_the_time)
+    return [element("p", sentence, "news"), table(week_rows(week, shown))]
+
+
 def _closing(shown: Labelling, checked: RealityCheck, source: dict[str, Any]) -> list[str]:
+    notices = [notice.message for notice in shown.notices if notice.kind != "model_drift"]
     return [
         *_outside(shown.source),
         element("p", f"Reality check: {checked.verdict} {checked.beyond_volatility}"),

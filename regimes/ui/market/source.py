@@ -185,12 +185,8 @@ def _with_other_series(market: Market) -> Market:
 
 def open_market(kind: SourceKind, name: str | None, file: KeptFile | None = None) -> None:
     """Go to the Regimes page with a sample, a ticker, or a file and the symbol to read from it."""
-    settings: dict[str, object] = {
-        "source": kind,
-        "view": None,
-        "saved": None,
-        "other": None,
-    }  # as a list reads it
+    # Without whatever would give another reading than the list's.
+    settings: dict[str, object] = {"source": kind, "view": None, "saved": None, "other": None}
     if file:
         keep_files("prices", (file,))
         if name:
