@@ -13,6 +13,7 @@ for name in (
     "pipeline",
     "quality",
     "risk",
+    "portfolio",
     "classifiers",
     "text",
     "dashboard",

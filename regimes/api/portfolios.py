@@ -148,7 +148,14 @@ class PortfolioResult(Presented, WithRisk, Portfolio):
 
 
 def _of_period(table: pd.DataFrame, correlations: dict[int, pd.DataFrame]) -> Record:
-    matrices = {state: matrix.to_dict() for state, matrix in correlations.items()}
+    symbols = list(correlations[0])
+    matrices = {
+        state: {
+            symbol: dict(zip(symbols, row, strict=True))
+            for symbol, row in zip(symbols, matrix.to_numpy().tolist(), strict=True)
+        }
+        for state, matrix in correlations.items()
+    }
     return {"by_regime": of_table(table), "correlations": matrices}
 
 

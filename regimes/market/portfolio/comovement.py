@@ -60,23 +60,7 @@ class Comovement:
 
     def figures(self, rows: Integers) -> Figures:
         """Over those bars. What they cannot show is NaN."""
-        weights = self.weights
-        with np.errstate(invalid="ignore", divide="ignore"):
-            covariance = self._covariance(rows) * self.bars_per_year
-            variance, with_all = np.diag(covariance), covariance @ weights
-            total = weights @ with_all
-            rest = total - 2 * weights * with_all + weights**2 * variance
-            rest = np.where(rest > 1e-9 * total, rest, np.nan)
-            with_rest = (with_all - weights * variance) / np.sqrt(variance * rest)
-            return Figures(
-                mean=self.returns[rows].sum(axis=0) / len(rows) * self.bars_per_year,
-                volatility=np.sqrt(variance),
-                beta=with_all / total,
-                risk_share=weights * with_all / total,
-                correlation_with_rest=(np.where(weights < 0, -1, 1) * with_rest).clip(-1, 1),
-                correlation=covariance / np.sqrt(np.outer(variance, variance)),
-                portfolio_volatility=np.sqrt(total),
-            )
+        return self._figures(self._sums(rows))
 
     def margins(self, rows: Integers) -> Figures:
         """Half of each figure's 95% interval; NaN with too few bars.
@@ -86,20 +70,54 @@ class Comovement:
         """
         if len(rows) < FEWEST_BARS:
             return self.figures(rows[:0])
-        groups = np.array_split(np.arange(len(rows)), _GROUPS)
-        without = [vars(self.figures(np.delete(rows, group))) for group in groups]
+        whole = self._sums(rows)
+        without = [
+            vars(self._figures(whole - self._sums(group)))
+            for group in np.array_split(rows, _GROUPS)
+        ]
         scale = _T_95 * math.sqrt(_GROUPS - 1)
         return Figures(**{n: scale * np.std([f[n] for f in without], axis=0) for n in without[0]})
 
-    def _covariance(self, rows: Integers) -> Floats:
+    @cached_property
+    def _bars(self) -> Floats:
+        """A column of ones, the returns, and the next returns of those that close early."""
+        early = self.returns[:, self.late.any(axis=0)]
+        following = np.vstack([early[1:], np.zeros_like(early[:1])])
+        return np.column_stack([np.ones(len(early)), self.returns, following])
+
+    def _sums(self, rows: Integers) -> Floats:
+        """The products of those columns, which add up over bars."""
+        bars = self._bars[rows]
+        return np.asarray(bars.T @ bars)
+
+    def _figures(self, sums: Floats) -> Figures:
+        weights = self.weights
+        with np.errstate(invalid="ignore", divide="ignore"):
+            covariance = self._covariance(sums) * self.bars_per_year
+            variance, with_all = np.diag(covariance), covariance @ weights
+            total = weights @ with_all
+            rest = total - 2 * weights * with_all + weights**2 * variance
+            rest = np.where(rest > 1e-9 * total, rest, np.nan)
+            with_rest = (with_all - weights * variance) / np.sqrt(variance * rest)
+            return Figures(
+                mean=sums[0, 1 : len(weights) + 1] / sums[0, 0] * self.bars_per_year,
+                volatility=np.sqrt(variance),
+                beta=with_all / total,
+                risk_share=weights * with_all / total,
+                correlation_with_rest=(np.where(weights < 0, -1, 1) * with_rest).clip(-1, 1),
+                correlation=(covariance / np.sqrt(np.outer(variance, variance))).clip(-1, 1),
+                portfolio_volatility=np.sqrt(total),
+            )
+
+    def _covariance(self, sums: Floats) -> Floats:
         """Hayashi and Yoshida's: a pair's bars are matched wherever their hours overlap."""
-        if len(rows) < 3:
-            return np.full((len(self.weights),) * 2, np.nan)
-        centred = self.returns[rows] - self.returns[rows].mean(axis=0)
-        covariance = centred.T @ centred / (len(rows) - 1)
-        if not self.late.any():
-            return np.asarray(covariance)
-        followed = rows + 1 < len(self.returns)
-        ahead = centred[followed].T @ self.returns[rows[followed] + 1] * self.late / (len(rows) - 1)
-        most = np.sqrt(np.outer(np.diag(covariance), np.diag(covariance)))
-        return np.asarray((covariance + ahead + ahead.T).clip(-most, most))
+        count, size = sums[0, 0] if sums[0, 0] >= 3 else np.nan, len(self.weights)
+        totals = sums[0, 1:]
+        joint = (sums[1 : size + 1, 1:] - np.outer(totals[:size], totals) / count) / (count - 1)
+        if joint.shape[1] == size:
+            return np.asarray(joint)
+        ahead = np.zeros((size, size))
+        ahead[:, self.late.any(axis=0)] = joint[:, size:]
+        ahead *= self.late
+        most = np.sqrt(np.outer(np.diag(joint), np.diag(joint)))
+        return np.asarray((joint[:, :size] + ahead + ahead.T).clip(-most, most))

@@ -54,7 +54,7 @@ def align(book: Book, settings: Settings) -> Panel:
             f"The holdings have prices on only {len(dates)} of the same dates. "
             f"{limits or 'Their bars are dated differently.'} Use histories that overlap."
         )
-    logs = {s: one.to_numpy()[one.index.searchsorted(dates)] for s, one in closes.items()}
+    logs = {symbol: one.reindex(dates).to_numpy() for symbol, one in closes.items()}
     exchange = {code: rate.power * logs[f"The {code} rate"] for code, rate in book.rates.items()}
     levels = np.column_stack(
         [logs[s] + exchange.get(main_unit(book.quoted_in.get(s, ""))[0], 0) for s in book.prices]
