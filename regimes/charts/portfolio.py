@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from regimes.charts.style import BLUE, GREY, RED, Figure, as_text, faded, figure
+from regimes.charts.style import BLUE, GREY, Figure, as_text, figure
 from regimes.market.portfolio.by_regime import ByRegime
 from regimes.market.portfolio.portfolio import Portfolio
 
 MOST_IN_HEATMAP = 50
 _MOST_BARS, _MOST_WITH_FIGURES = 12, 10
-_SCALE = [[0, BLUE], [0.5, faded(GREY, 0.08)], [1, RED]]
+_SCALE = [[0, "#4F9BDB"], [0.5, "#F1F3F6"], [1, "#EC6A50"]]  # light enough for dark figures
 
 
 def source_chart(result: Portfolio) -> Figure:
@@ -55,6 +55,7 @@ def correlation_chart(period: ByRegime, height: int | None = None) -> Figure:
                 "xaxis": f"x{axis}",
                 "coloraxis": "coloraxis",
                 "hoverongaps": False,
+                "textfont": {"color": "#1B2430", "size": 12 if len(shown) < 7 else 9},
                 "texttemplate": "%{z:.2f}" if len(shown) <= _MOST_WITH_FIGURES else "",
                 "hovertemplate": "%{y} and %{x}: %{z:.2f} "
                 "(%{customdata[0]:.2f} to %{customdata[1]:.2f})<extra></extra>",

@@ -151,7 +151,7 @@ def portfolio(options: Namespace) -> None:
     inputs = [Path(name).resolve() for name in named if os.path.isfile(name)]  # noqa: PTH113
     check_targets(_targets(options), [*map(Path, options.source), *inputs])
     files = files_in(options.source, outputs=_targets(options))
-    source = given(options, "fetch", "currency", "regimes_from")
+    source = given(options, "holdings", "fetch", "currency", "regimes_from")
     chosen = _fields(options, Settings, Schedule, Trading) | source
     with progress_line("Refitting on past rows only") as progress:
         result = regimes.portfolio(
@@ -159,7 +159,7 @@ def portfolio(options: Namespace) -> None:
             tickers=options.ticker,
             reading=given(options, "symbol", *READING),
             progress=progress,
-            **chosen | given(options, "holdings", "rebalance_months", "regime_weights"),
+            **chosen | given(options, "rebalance_months", "regime_weights"),
         )
     if options.out:
         write_whole(options.out, to_csv_bytes(result.table))

@@ -30,7 +30,8 @@ def portfolio_brief(result: Portfolio, source: dict[str, Any]) -> bytes:
     risk = f"{words.loss_sentence(result)} {judged.verdict(record)}"
     digests = "".join(prices.digest for prices in result.book.prices.values())
     digest = hashlib.sha256(digests.encode()).hexdigest()
-    settings = pinned(result.settings, source, result.walked.current.date)
+    grows = source | {"ticker": source.get("ticker") or source.get("fetch")}
+    settings = pinned(result.settings, grows, result.walked.current.date)
     parts = [
         element("h1", "Portfolio"),
         element("p", words.introduction(result), "quiet"),
@@ -51,7 +52,7 @@ def portfolio_brief(result: Portfolio, source: dict[str, Any]) -> bytes:
         *_rotation(result),
         element("h2", "Data notices"),
         bullets([notice.message for notice in result.notices] or ["None."]),
-        *provenance("portfolio", source | _options(result), settings, digest),
+        *provenance("portfolio", _options(result, source), settings, digest),
     ]
     return document("Regimes: portfolio", parts)
 
@@ -89,7 +90,7 @@ def _rotation(result: Portfolio) -> list[str]:
     ]
 
 
-def _options(result: Portfolio) -> dict[str, Any]:
+def _options(result: Portfolio, source: dict[str, Any]) -> dict[str, Any]:
     """Those that differ from the defaults. Holdings that were typed are spelled out."""
     options: dict[str, Any] = {
         field.name: value
@@ -99,14 +100,16 @@ def _options(result: Portfolio) -> dict[str, Any]:
     }
     if result.rebalance_months != REBALANCE_MONTHS:
         options["rebalance_months"] = result.rebalance_months
-    options["holdings"] = _spelled(result.mix.weights)
+    options["holdings"] = source.get("holdings") or _spelled(result.mix.weights, result.mix.worth)
     if result.regime_mixes:
         mixes = result.rotation.mixes.items()
         options["regime_weights"] = "; ".join(f"{name}: {_spelled(mix)}" for name, mix in mixes)
-    return options
+    return source | options
 
 
-def _spelled(weights: pd.Series) -> str:
+def _spelled(weights: pd.Series, worth: float | None = None) -> str:
     cash = round(1 - weights.sum(), 10)
     pairs = [*weights.items(), *([(CASH, cash)] if cash else [])]
+    if worth:
+        return ",".join(f"{symbol}={weight * worth:.2f}$" for symbol, weight in pairs)
     return ",".join(f"{symbol}={weight:.12g}" for symbol, weight in pairs)

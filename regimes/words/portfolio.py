@@ -18,7 +18,7 @@ MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "volatility": ("Volatility", level),
     "return": ("Return a year", lambda value: percent(value, signed=True)),
     "beta": ("Beta", number),
-    "risk_share": ("Share of risk", percent),
+    "risk_share": ("Share of risk", level),
     "correlation_with_rest": ("Correlation with the rest", number),
 }
 BY_REGIME = (

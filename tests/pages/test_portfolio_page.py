@@ -63,6 +63,13 @@ def test_pasted_holdings_give_pythons_numbers_and_stay_out_of_the_url():
     assert "the weights chosen for each call" in words(chosen)
 
 
+@pytest.mark.parametrize("part", ["By regime", "History", "Value at risk"])
+def test_the_regimes_may_be_another_markets(part):
+    said = words(pasted("BONDS=0.5,CREDIT=0.5", market="SHARES", part=part))
+    assert "the regimes of SHARES" in said
+    assert ":material/error:" not in said
+
+
 def test_mistakes_are_explained():
     assert "add up to 90%" in words(pasted("SHARES 50%\nBONDS 40%"))
     app = start(holdings="Paste")

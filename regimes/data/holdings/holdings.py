@@ -16,7 +16,7 @@ _ROUNDING = 0.005
 _LARGEST_PERCENTAGE = 300
 _CASH_NAMES = re.compile(
     r"(?:[a-z]{3} )?cash(?: (?:[a-z]{3}|and .*|cash .*|balance|equivalents?|sweep|money .*))?"
-    r"|(?:core|total) cash|pending activity|usd cash|bargeld|barbestand|liquiditat|liquidites"
+    r"|core cash|pending activity|bargeld|barbestand|liquiditat|liquidites"
     r"|efectivo|现金|現金"
 )
 

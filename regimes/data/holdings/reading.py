@@ -37,7 +37,7 @@ HoldingsSource: TypeAlias = Holdings | Mapping[Any, float | str] | Tabular
 _MOST_ROWS = 20 * MOST_HOLDINGS  # a holding may come in many lots
 _FILE_NAME = re.compile(r".*\.(csv|tsv|txt|xls.?|ods|parquet|gz|zip)", re.IGNORECASE)
 _TOTAL = re.compile(
-    r"(?:(?:grand|account|portfolio|positions?) )?(?:sub ?)?totals?(?: .*)?"
+    r"(?:(?:grand|account|portfolio|positions?) )?(?:sub ?)?totals?"
     r"|summe|gesamt\w*|totale|合计|合計|总计"
 )
 
@@ -161,29 +161,35 @@ def _of_grid(grid: Grid) -> Holdings:
 
 def _names(grid: Grid, symbols: Column, sizes: Floats) -> tuple[list[str], list[str]]:
     """Each row's symbol, or "" for a total, a note or a blank; and what to say of them."""
-    texts = [cells_of(c) for c in grid.columns if c is not symbols and c.is_text]
-    names, as_cash, totals = [], [], 0
+    texts = [cells_of(c) for c in grid.columns if c is not symbols and not holds_numbers(c)]
+    names, as_cash, totals = [], [], []
+    sums = np.zeros(2)  # of all the rows so far, and of those since the last total
     for row, symbol in enumerate(cells_of(symbols)):
         others = [cells[row] for cells in texts if cells[row]]
         size, described = sizes[row], [symbol] if symbol else others
         if math.isnan(size) and (
             not symbol or symbol == symbols.name or (not others and re.search("[ :]", symbol))
         ):
-            names.append("")
+            name = ""
+        elif _is_total(described, symbol, bool(np.isclose(size, sums, 1e-3).any())):
+            name, sums[1] = "", 0.0
+            totals.append(next(iter(described), f"{size:,.10g}"))
         elif any(map(is_cash, described)) or any("money market" in fold(text) for text in others):
-            names.append(CASH)
-            as_cash += [symbol] if symbol and not is_cash(symbol) else []
-        elif any(_TOTAL.fullmatch(fold(text)) for text in described) or (
-            not symbol and math.isclose(size, np.nansum(sizes[:row]), rel_tol=1e-3)
-        ):
-            names.append("")
-            totals += 1
-        elif symbol:
-            names.append(symbol)
-        else:
+            name = CASH
+            as_cash += [described[0]] if not is_cash(described[0]) else []
+        elif not (name := symbol):
             raise InputError(
                 f"{grid.title} has a size with no symbol: {', '.join(others)[:80] or size}. "
                 "Name the holding, or remove its row."
             )
-    said = [f"Counted as cash: {listed(as_cash)}."] if as_cash else []
-    return names, said + ["The totals are not counted as holdings."] * bool(totals)
+        names.append(name)
+        sums += size if name else 0.0
+    found = (("Counted as cash", as_cash), ("Left out, as a total", totals))
+    return names, [f"{what}: {listed(rows)}." for what, rows in found if rows]
+
+
+def _is_total(described: list[str], symbol: str, adds_up: bool) -> bool:
+    """A name such as "Total Bond Market" is a holding's, unless its size is the others' sum."""
+    if any(_TOTAL.fullmatch(fold(text)) for text in described):
+        return True
+    return adds_up and (not symbol or "total" in fold(symbol))

@@ -86,7 +86,10 @@ def open_book(
     named = [regimes_from] if isinstance(regimes_from, str) else []
     shelf = _Shelf(listings, [*symbols, *named], fetch)
     prices = shelf.take(symbols)
-    market = shelf.take(named)[regimes_from] if isinstance(regimes_from, str) else regimes_from
+    market = regimes_from
+    if isinstance(market, str):
+        by_key = {key_of(symbol): one for symbol, one in prices.items()}
+        market = by_key.get(key_of(market)) or shelf.take([market])[market]
 
     stated = {s: one.origin.currency or holdings.currencies.get(s) for s, one in prices.items()}
     quoted_in = {symbol: code for symbol, code in stated.items() if code}

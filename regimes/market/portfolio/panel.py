@@ -116,7 +116,10 @@ def _shared_spacing(prices: dict[str, Prices]) -> Spacing:
     """A week or a month is often dated by its first day, so it cannot be matched with days."""
     kinds = defaultdict(list)
     for symbol, one in prices.items():
-        kinds["less than a day" if one.spacing.intraday else f"a {one.spacing.unit}"].append(symbol)
+        length = f"a {one.spacing.unit}"
+        if one.spacing.intraday:
+            length = f"{1440 * np.nanmedian(days_since_last(one.frame.index)):.3g} minutes"
+        kinds[length].append(symbol)
     if len(kinds) > 1:
         lengths = "; ".join(f"{kind} for {listed(symbols)}" for kind, symbols in kinds.items())
         raise InputError(f"The bars differ in length: {lengths}. Use one length for all holdings.")

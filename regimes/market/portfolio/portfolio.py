@@ -33,7 +33,7 @@ from regimes.options import require_between
 from regimes.threads import Progress
 
 LATEST_BARS = 125
-_SAID_OF_HOLDINGS = {"no_volume", "training_volume", "gap", *Verdict}
+_SAID_OF_HOLDINGS = {"no_volume", "market_no_volume", "training_volume", "gap", *Verdict}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -20,8 +20,8 @@ _FILES = "CSV or Excel with a column of symbols, and one of weights, values or q
 _TABLE_PIXELS = 247
 
 
-def choose_holdings() -> Callable[[], Holdings]:
-    """The caller reads them, so that a mistake in them leaves every control drawn."""
+def choose_holdings() -> tuple[Callable[[], Holdings], str | None]:
+    """How to read them, and their file's name. Read last, a mistake leaves every control drawn."""
     ways = ("Table", "Paste", "Upload")
     way = controls.segments("Holdings", "holdings", ways, "Table", width="stretch")
     if way == "Table":
@@ -35,7 +35,7 @@ def choose_holdings() -> Callable[[], Holdings]:
             column_config={"Size": size},
         )
         rows = table.fillna("").itertuples(index=False)
-        return partial(read_pairs, [(a, b) for a, b in rows if a.strip() or b.strip()])
+        return partial(read_pairs, [(a, b) for a, b in rows if a.strip() or b.strip()]), None
     if way == "Paste":
         text = st.text_area(
             "Symbols and sizes",
@@ -44,10 +44,12 @@ def choose_holdings() -> Callable[[], Holdings]:
             help=f"{_SIZES} Cells from a spreadsheet work too.",
             persist_state="session",
         )
-        return partial(read_pasted, text) if text.strip() else partial(_wait, "Paste your holdings")
+        waiting = partial(_wait, "Paste your holdings")
+        return partial(read_pasted, text) if text.strip() else waiting, None
     if (file := upload_file("Holdings file", "holdings file", _FILES)) is None:
-        return partial(_wait, "Drop your broker's export")
-    return partial(remember, "holdings", file.digest, partial(read_holdings, file.upload))
+        return partial(_wait, "Drop your broker's export"), None
+    read = partial(read_holdings, file.upload)
+    return partial(remember, "holdings", file.digest, read), file.upload.name
 
 
 def lasting_editor(key: str, first: pd.DataFrame, **more: Any) -> pd.DataFrame:

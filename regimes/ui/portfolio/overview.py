@@ -22,6 +22,7 @@ def show_overview(chosen: Chosen) -> None:
     with st.container(key="what_was_read"):
         st.text(words.introduction(result))
     _notices(result)
+    lead(words.diversification(result))
     walked, now = result.walked, result.walked.current
     reading, risk = st.columns(2, border=True)
     with reading.container(gap="xsmall"):
@@ -33,7 +34,6 @@ def show_overview(chosen: Chosen) -> None:
             anchor=False,
         )
         st.markdown(words.duration(result))
-        lead(words.diversification(result))
         st.markdown(words.loss_sentence(result))
     with risk.container(gap="xsmall"):
         show_table(risk_rows(result.ahead))

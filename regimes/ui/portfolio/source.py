@@ -48,7 +48,7 @@ def choose_portfolio() -> Chosen:
     """Draws the heading and the controls. Raises InputError until there is a result."""
     heading("Portfolio")
     with st.sidebar:
-        read = choose_holdings()
+        read, holdings_file = choose_holdings()
         kind, files, fetch = _choose_prices()
         market = controls.text(
             "Regimes from", "market", placeholder="The portfolio itself", help=_MARKET
@@ -68,7 +68,9 @@ def choose_portfolio() -> Chosen:
             )
         trading, schedule = choose_trading(None), choose_schedule()
     holdings, settings = read(), Settings(**chosen)
-    if kind == "Upload" and not files:
+    if kind == "Sample":
+        st.caption("Sample prices of 20 US stocks. For your own holdings, use the sidebar.")
+    elif kind == "Upload" and not files:
         raise NothingYet("Drop price files in the sidebar.")
 
     readings = [_reading(file) for file in files]
@@ -89,6 +91,7 @@ def choose_portfolio() -> Chosen:
             return study_portfolio(answered, settings, schedule, trading, months, progress)
 
     source = {"source": [file.upload.name for file in files], "fetch": fetch or None, **options}
+    source["holdings"] = holdings_file
     if readings and all(reading == readings[0] for reading in readings):
         source |= readings[0]
     whole_key = (key, astuple(trading))

@@ -111,6 +111,12 @@ def test_an_export_with_accounts_a_money_fund_and_small_print():
     assert "lines of SPY are added" in said(export)
 
 
+def test_only_a_sum_is_a_total():
+    export = "Name,Value\nShares,700\nTotal Bond,200\nTotal funds,900\nCash,50\n,950"
+    assert sizes(export)[1] == [("Shares", 700), ("Total Bond", 200), ("Cash", 50)]
+    assert "as a total: Total funds and 950" in said(export)
+
+
 def test_a_workbook_whose_holdings_follow_a_cover():
     book = io.BytesIO()
     with pd.ExcelWriter(book) as writer:
