@@ -34,6 +34,7 @@ from regimes.words import portfolio as words
 from regimes.words import risk_record as judged
 from regimes.words.backtest import strategy_rows
 from regimes.words.command import explain
+from regimes.words.figures import counted
 from regimes.words.risk import risk_rows
 
 if TYPE_CHECKING:
@@ -107,7 +108,8 @@ class PortfolioResult(Presented, WithRisk, Portfolio):
         return history_chart(self.walked)
 
     def _gist(self) -> str:
-        return f"{len(self.mix.weights):,} holdings, {self.current.name} on {self.current.date}"
+        held = counted(len(self.mix.weights), "holding")
+        return f"{held}, {self.current.name} on {self.current.date}"
 
     def _record(self) -> Record:
         spacing, dates = self.walked.study.spacing, self.panel.levels.index

@@ -82,7 +82,10 @@ def show_json(result: dict[str, Any]) -> None:
     from regimes.api.records import finite  # --help needs this module, and no pandas
 
     with on_stdout():
-        print(json.dumps(finite(result), indent=2, allow_nan=False))
+        json.dump(
+            finite(result), sys.stdout, indent=2, allow_nan=False
+        )  # in pieces: it may be large
+        print()
 
 
 @contextmanager

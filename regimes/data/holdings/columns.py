@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from regimes.data.holdings.holdings import Unit, listed
 from regimes.data.parsing.grid import Column, Grid
@@ -29,6 +30,17 @@ _NO_SIZE = re.compile(
     r"|income|dividend|\bpar\b|date|einstand|kauf|gewinn|盈亏|成本|可用"
 )
 _TICKER = re.compile(r"symbol|ticker|代码")
+
+
+def under_own_header(grid: Grid) -> Grid:
+    """Of several header rows, the one that names the symbols. Another may only group columns."""
+    for names in zip(*((column.name, *column.captions) for column in grid.columns), strict=True):
+        if any(meaning(name).role is Role.SYMBOL and meaning(name).plain for name in names):
+            named = zip(grid.columns, names, strict=True)
+            return replace(
+                grid, columns=tuple(replace(c, name=name or c.name) for c, name in named)
+            )
+    return grid
 
 
 def symbol_column(grid: Grid) -> Column:

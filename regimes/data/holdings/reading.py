@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from textwrap import shorten
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +16,13 @@ from regimes.arrays import Floats
 from regimes.data.files.documents import Tabular, open_grid, refusing_what_does_not_fit
 from regimes.data.files.layout import Framing
 from regimes.data.files.sources import Upload
-from regimes.data.holdings.columns import cells_of, cells_under, size_columns, symbol_column
+from regimes.data.holdings.columns import (
+    cells_of,
+    cells_under,
+    size_columns,
+    symbol_column,
+    under_own_header,
+)
 from regimes.data.holdings.holdings import (
     CASH,
     MOST_HOLDINGS,
@@ -30,12 +37,13 @@ from regimes.data.holdings.typed import typed_pairs
 from regimes.data.parsing.currencies import CURRENCY_COLUMN, currency_in
 from regimes.data.parsing.grid import Column, Grid
 from regimes.data.parsing.numbers import NumberReader, holds_numbers
-from regimes.data.parsing.vocabulary import fold
+from regimes.data.parsing.vocabulary import fold, meaning
 from regimes.errors import ChoiceNeeded, InputError, Notice
 
 HoldingsSource: TypeAlias = Holdings | Mapping[Any, float | str] | Tabular
 _MOST_ROWS = 20 * MOST_HOLDINGS  # a holding may come in many lots
 _FILE_NAME = re.compile(r".*\.(csv|tsv|txt|xls.?|ods|parquet|gz|zip)", re.IGNORECASE)
+_TICKER = re.compile(r"\^?[A-Z0-9][A-Z0-9.=/-]{0,11}")
 _TOTAL = re.compile(
     r"(?:(?:grand|account|portfolio|positions?) )?(?:sub ?)?totals?"
     r"|summe|gesamt\w*|totale|合计|合計|总计"
@@ -48,6 +56,8 @@ def read_holdings(source: HoldingsSource) -> Holdings:
         return source
     if isinstance(source, Mapping | pd.Series):
         return read_pairs([(str(symbol), str(size)) for symbol, size in source.items()])
+    if isinstance(source, list | tuple):
+        raise InputError('Give holdings by symbol, as in {"SPY": 0.6, "IEF": 0.4}, not as a list.')
     if isinstance(source, str) and not names_a_file(source):
         return read_pasted(source)
     return _of_file(source)
@@ -108,7 +118,7 @@ def _numbers(reader: NumberReader, column: Column) -> Floats:
 
 def _of_file(source: Tabular) -> Holdings:
     with refusing_what_does_not_fit():
-        grid = open_grid(source, Framing(), _names_sizes)
+        grid = open_grid(source, Framing(footer_rows=0), _names_sizes)  # `_names` tells the notes
     if grid.height > _MOST_ROWS:
         raise InputError(
             f"{grid.title} has {grid.height:,} rows. Holdings may have {_MOST_ROWS:,}."
@@ -117,7 +127,7 @@ def _of_file(source: Tabular) -> Holdings:
         header = [grid.columns[0].name] if grid.has_header else []
         if pairs := typed_pairs("\n".join([*header, *cells_of(grid.columns[0])])):
             return read_pairs(pairs)
-    return _of_grid(grid)
+    return _of_grid(under_own_header(grid))
 
 
 def _names_sizes(grid: Grid) -> bool:
@@ -136,6 +146,7 @@ def _of_grid(grid: Grid) -> Holdings:
     order = (Unit.WEIGHT, Unit.AMOUNT) if several else (Unit.AMOUNT, Unit.WEIGHT)
     unit = next(unit for unit in (*order, Unit.QUANTITY, None) if unit in offered)
     column = offered[unit]
+    _refuse_holding_in_header(symbols, column, unit)
     numeric = [c for c in grid.columns if c is column or (c is not symbols and holds_numbers(c))]
     reader = NumberReader(numeric, grid.separator, None)
     sizes, written = _numbers(reader, column), cells_of(column)
@@ -159,10 +170,19 @@ def _of_grid(grid: Grid) -> Holdings:
     )
 
 
+def _refuse_holding_in_header(symbols: Column, sizes: Column, unit: Unit | None) -> None:
+    """A first holding whose size is no number looks like part of the header."""
+    rows = list(zip(symbols.captions, sizes.captions, strict=True))
+    rows += [(symbols.name, sizes.name)] if unit is None and not symbols.is_unnamed else []
+    for symbol, size in rows:
+        if size and _TICKER.fullmatch(symbol) and meaning(symbol).role is None:
+            raise InputError(f"There is no size for {symbol}: {size[:40]!r} is not a number.")
+
+
 def _names(grid: Grid, symbols: Column, sizes: Floats) -> tuple[list[str], list[str]]:
     """Each row's symbol, or "" for a total, a note or a blank; and what to say of them."""
     texts = [cells_of(c) for c in grid.columns if c is not symbols and not holds_numbers(c)]
-    names, as_cash, totals = [], [], []
+    names, as_cash, totals, notes = [], [], [], []
     sums = np.zeros(2)  # of all the rows so far, and of those since the last total
     for row, symbol in enumerate(cells_of(symbols)):
         others = [cells[row] for cells in texts if cells[row]]
@@ -171,6 +191,9 @@ def _names(grid: Grid, symbols: Column, sizes: Floats) -> tuple[list[str], list[
             not symbol or symbol == symbols.name or (not others and re.search("[ :]", symbol))
         ):
             name = ""
+            notes += (
+                [shorten(symbol, 40, placeholder="...")] if symbol not in ("", symbols.name) else []
+            )
         elif _is_total(described, symbol, bool(np.isclose(size, sums, 1e-3).any())):
             name, sums[1] = "", 0.0
             totals.append(next(iter(described), f"{size:,.10g}"))
@@ -184,7 +207,11 @@ def _names(grid: Grid, symbols: Column, sizes: Floats) -> tuple[list[str], list[
             )
         names.append(name)
         sums += size if name else 0.0
-    found = (("Counted as cash", as_cash), ("Left out, as a total", totals))
+    found = (
+        ("Counted as cash", as_cash),
+        ("Left out, as a total", totals),
+        ("Left out, as a note", notes),
+    )
     return names, [f"{what}: {listed(rows)}." for what, rows in found if rows]
 
 

@@ -131,11 +131,9 @@ class Portfolio:
         """Turbulence, then the worst episodes. Cash stands still."""
         levels, weights = self.panel.levels, self.mix.weights.to_numpy()
         called = np.flatnonzero(self._calls == len(self.walked.states.names) - 1)
-        prices = self.walked.study.prices
-        shared = levels.loc[: prices.frame.index[-1]]
         return [
             *turbulent(levels.to_numpy(), weights, called),
-            *worst_episodes(shared, weights, self.walked.study.price_on(shared.index)),
+            *worst_episodes(levels, weights, self.walked.study.price_on(levels.index)),
         ]
 
     @property
@@ -197,6 +195,7 @@ def study_portfolio(
                 if held is market:
                     market = market.answered(panel.prices[symbol].answers.text)
             walked = walk_borrowed(value, market, answered, schedule, progress=progress)
+            panel = replace(panel, levels=panel.levels.loc[: walked.dates[-1]])  # if it ends first
     except InputError as error:
         raise InputError(f"{error} {panel.limits}".strip()) from error
     return Portfolio(book, panel, mix, settings, walked, trading, rebalance_months)
