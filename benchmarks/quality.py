@@ -5,7 +5,7 @@ import pandas as pd
 
 import regimes
 from inputs import as_prices, shared, simulate
-from measure import main
+from measure import main, timed
 from regimes.data.samples import STOCKS
 
 SPELLINGS = {
@@ -93,6 +93,49 @@ def other_settings() -> None:
     table("Yearly refits", tuple(SPELLINGS), cells)
 
 
+def outside_series() -> None:
+    prices = regimes.read_prices(shared("markets") / "SPX.csv.gz").between("1990-01-01")
+    vix, stress, curve = (
+        regimes.read_series(shared("series") / f"{name}.csv")
+        for name in ("vix", "STLFSI4", "T10Y2Y")
+    )
+    three = [regimes.Extra(vix, "log"), regimes.Extra(stress), regimes.Extra(curve)]
+    days = prices.frame.index
+    walks = [
+        pd.Series(np.random.default_rng(n).normal(size=len(days)).cumsum(), days)
+        for n in range(100)
+    ]
+    choices = {
+        "None": {},
+        "VIX": {"extra": vix},
+        "VIX, log": {"extra": three[0]},
+        "VIX alone": {"extra": vix, "features": "none"},
+        "Stress index": {"extra": three[1]},
+        "Treasury curve": {"extra": three[2]},
+        "Three random walks": {"extra": walks[:3]},
+    }
+    cells = {}
+    for label, settings in choices.items():
+        verdicts = regimes.detect(prices, **settings).extras.get("verdict", ["–"])
+        cells[label] = [*spelled(figures(prices, **settings)), ", ".join(sorted(set(verdicts)))]
+    table("Outside series", (*SPELLINGS, "Verdict"), cells)
+
+    for features in ("classic", "none"):
+        helped = sum(
+            regimes.detect(prices, features=features, extra=w).extras["helped"].item()
+            for w in walks
+        )
+        passed = 0
+        for seed, walk in enumerate(walks):
+            noise = simulate(2500, [0.01], seed=seed)
+            extra = walk[: len(noise)].set_axis(noise.index)
+            passed += regimes.check(as_prices(noise), features=features, extra=extra).passed
+        print(f"\nFeatures {features}, 100 random series: {helped} help, and {passed} pass.")
+    for label, extra in (("no series", None), ("three", three)):
+        timing = timed(lambda extra=extra: regimes.backtest(prices, extra=extra).summary(), 7)
+        print(f"\nA backtest and its summary, with {label}: {timing.seconds:.2f} s.")
+
+
 def false_alarms() -> None:
     walks = [as_prices(simulate(2500, [0.01], seed=seed)) for seed in range(100)]
     passed = sum(regimes.check(prices).passed for prices in walks)
@@ -112,4 +155,4 @@ def state_counts() -> None:
 
 
 if __name__ == "__main__":
-    main(default, other_settings, false_alarms, state_counts)
+    main(default, other_settings, outside_series, false_alarms, state_counts)

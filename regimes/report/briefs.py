@@ -115,7 +115,8 @@ def _outside(shown: Labelling) -> list[str]:
     if not (helped := help_of(shown.study)):
         return []
     sentences = " ".join([outside.TYPICAL, *outside.help_sentences(shown, helped)])
-    return [table(outside.outside_rows(shown, helped)), element("p", sentences, "quiet")]
+    rows = table(outside.outside_rows(shown, helped))
+    return [element("h2", "Outside series"), rows, element("p", sentences, "quiet")]
 
 
 def _saved_model(shown: Labelling) -> list[str]:

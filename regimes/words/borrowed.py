@@ -4,16 +4,18 @@ import math
 
 import pandas as pd
 
+from regimes.data.files.documents import UNNAMED
 from regimes.market.features.outside import plain_name
 from regimes.market.fit.borrowing import Borrowed
 from regimes.market.validation.by_call import TAIL, waits
-from regimes.words.figures import change, level, number, percent, with_intervals
+from regimes.words.figures import change, level, number, with_intervals
 from regimes.words.regimes import direction
 
 
 def market_name(borrowed: Borrowed) -> str:
     """Safe to show as Markdown."""
-    return plain_name(borrowed.market.study.prices.origin.title.partition(" (")[0])
+    title = borrowed.market.study.prices.origin.title
+    return "the other market" if title == UNNAMED else plain_name(title.partition(" (")[0])
 
 
 def whose_calls(borrowed: Borrowed) -> str:
@@ -36,11 +38,11 @@ def explanation(borrowed: Borrowed, table: pd.DataFrame) -> str:
     now, spacing = borrowed.current, borrowed.study.spacing
     (since,) = spacing.iso(borrowed.dates[[-now.age]])
     row, name = table.iloc[now.state], market_name(borrowed)
-    sentences = [f"{name} has been {now.name} since {since.replace('T', ' ')}."]
+    sentences = [f"The call on {name} has been {now.name} since {since.replace('T', ' ')}."]
     if math.isfinite(row["beta"]):
         sentences.append(
-            f"After such calls, this series had a volatility of {percent(row['volatility'])} and "
-            f"a beta of {number(row['beta'])}."
+            f"After such calls, this series had a beta of {number(row['beta'])} to it, and its "
+            f"worst {spacing.unit} was {change(-row['worst_loss'])}."
         )
     return " ".join([*sentences, direction(borrowed)])
 
@@ -64,7 +66,7 @@ def by_call_rows(borrowed: Borrowed, table: pd.DataFrame) -> pd.DataFrame:
 def by_call_caption(borrowed: Borrowed) -> str:
     """How to read that table."""
     return (
-        f"Each figure is of the {borrowed.study.spacing.unit} after a call, so it could have been "
-        f"had. Beta is to {market_name(borrowed)}. In brackets, 95% intervals: where two overlap "
+        f"Each figure is of the {borrowed.study.spacing.unit} after a call, with no hindsight. "
+        f"Beta is to {market_name(borrowed)}. In brackets, 95% intervals: where two overlap "
         "widely, the regimes may not differ."
     )

@@ -17,6 +17,7 @@ from regimes.data.parsing.grid import Grid
 from regimes.errors import InputError
 
 Tabular: TypeAlias = Source | pd.DataFrame | pd.Series
+UNNAMED = "The table"
 
 
 def open_grid(source: Tabular, framing: Framing, suits: Callable[[Grid], bool]) -> Grid:
@@ -31,7 +32,7 @@ def open_grid(source: Tabular, framing: Framing, suits: Callable[[Grid], bool]) 
 def _open(source: Tabular, framing: Framing, suits: Callable[[Grid], bool]) -> Grid:
     if isinstance(source, pd.DataFrame | pd.Series):
         framing.refuse("a DataFrame", "sheet", "encoding", "header_row")
-        return frames.frame_grid(source, "The table")
+        return frames.frame_grid(source, UNNAMED)
     file = load(source)
     if file.data.startswith(workbooks.SIGNATURES):
         framing.refuse(f"the workbook {file.name}", "encoding")

@@ -34,16 +34,26 @@ def with_extras(prices: Prices, extras: Iterable[Extra]) -> Prices:
     return replace(prices, extras=tuple(joined)) if len(joined) > len(prices.extras) else prices
 
 
-def from_first_value(prices: Prices) -> Prices:
-    """Where outside series are all that a model sees, earlier rows can have no regime."""
+def where_known(prices: Prices) -> Prices:
+    """Where outside series are all that a model sees, rows beyond them can have no regime."""
     if not prices.extras:
         raise InputError(
             "With the features set to none, regimes come from outside series alone. Add one "
             "(extra), or choose other features."
         )
-    known = np.isfinite([extra.known_at(prices.frame.index) for extra in prices.extras]).any(axis=0)
-    first = int(known.argmax()) - 1  # the close from which the first return is measured
-    return prices.between(prices.frame.index[first]) if first > 0 else prices
+    dates = prices.frame.index
+    known = np.flatnonzero(
+        np.isfinite([extra.known_at(dates) for extra in prices.extras]).any(axis=0)
+    )
+    if not len(known):
+        raise InputError("No outside series has a value on these dates. Choose wider ones.")
+    ends = dates[[max(known[0] - 1, 0), known[-1]]]  # the first return needs the close before it
+    if (ends == dates[[0, -1]]).all():
+        return prices
+    first, last = prices.spacing.iso(ends)
+    message = f"Only {first} to {last} is fitted, since no outside series has a value beyond."
+    prices = prices.between(*ends)
+    return replace(prices, reading_notices=(*prices.reading_notices, Notice("extra_span", message)))
 
 
 def coverage_notices(prices: Prices) -> tuple[Notice, ...]:

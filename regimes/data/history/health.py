@@ -118,7 +118,7 @@ def _volume_notices(
     volume = frame["volume"].to_numpy()
     known = np.isfinite(volume)
     if not known.any():
-        yield Notice("no_volume", "The history has no volume, so regimes come from price alone.")
+        yield Notice("no_volume", "The history has no volume, so only its price is used.")
         return
     if not known.all():
         message = f"Volume is missing or zero on {spacing.count((~known).sum())} of {len(known):,}"

@@ -69,9 +69,11 @@ class Gaussian:
     def extended(self, means: Floats, variances: Floats) -> Self:
         """With further, uncorrelated features. Their variances are the same in every state."""
         old, new = self.means.shape[1], means.shape[1]
-        covariances = np.pad(self.covariances, ((0, 0), (0, new), (0, new)))
+        covariances = np.zeros((len(means), old + new, old + new))
+        covariances[:, :old, :old] = self.covariances
         covariances[:, old:, old:] = np.diag(variances)
-        return replace(self, means=np.hstack([self.means, means]), covariances=covariances)
+        means = np.ascontiguousarray(np.hstack([self.means, means]))  # as the kernels need
+        return replace(self, means=means, covariances=covariances)
 
     def rescaled(self, shift: Floats, scale: Floats) -> Self:
         """The same emissions for the features `shift + scale * x`."""

@@ -123,8 +123,8 @@ def _too_few(prices: Prices, market: WalkForward, shared: int) -> str:
     theirs = market.study.spacing.iso(market.dates[[0, -1]])
     ours = prices.spacing.iso(prices.frame.index[[0, -1]])
     return (
-        f"{market.study.prices.origin.title} has calls from {theirs[0]} to {theirs[1]}, after its "
-        f"first training window, and {prices.origin.title} runs from {ours[0]} to {ours[1]}. "
+        f"The other market has calls from {theirs[0]} to {theirs[1]}, after its first training "
+        f"window, and this series runs from {ours[0]} to {ours[1]}. "
         f"They share {shared} bars, and {FEWEST_BARS} are needed. Use histories that overlap more."
     )
 

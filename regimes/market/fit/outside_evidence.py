@@ -14,47 +14,53 @@ from regimes.hmm.contract import Extensible, Model
 from regimes.market.features.outside import Outside
 from regimes.market.fit.rows import Rows
 
-ROUNDS = 2  # the second takes a series' means from labels that it has itself sharpened
 _LEAST_SHARE = 1e-6
-_SHARES_ALONE = (0.1, 0.9)
+_SHARES_ALONE = (0.1, 0.9)  # any lower, and the calls would come months late
 _LEAST_SPREAD = 0.01  # of a series' variance, so that a 0/1 flag leaves room for doubt
+_QUICK_FROM = 0.3  # as a fresh share
 
 
-def fresh_share(values: Floats) -> float:
-    """The share of the variance that the row before leaves unexplained: 1 - autocorrelation²."""
-    steps = np.diff(values)
-    if not np.isfinite(steps).any():
-        return 1.0
-    correlation = max(1 - np.nanmean(steps**2) / (2 * np.nanvar(values) + 1e-300), 0.0)
-    return float(max(1 - correlation**2, _LEAST_SHARE))
+class OutsideEvidence:
+    """Of (series, rows) values with gaps. Each series has at least one."""
+
+    def __init__(self, columns: Floats) -> None:
+        seen = np.isfinite(columns)
+        self._seen, self._offsets = seen.astype(np.float64), np.where(seen, columns, 0.0)
+        counts = self._seen.sum(axis=1)
+        self._centres = self._offsets.sum(axis=1) / counts
+        self._offsets -= self._centres[:, None] * self._seen
+        self._variances = np.einsum("it,it->i", self._offsets, self._offsets) / counts
+        pairs = seen[:, 1:] & seen[:, :-1]
+        steps = np.diff(self._offsets) * pairs
+        moved = np.einsum("it,it->i", steps, steps) / np.count_nonzero(pairs, axis=1).clip(1)
+        correlations = (1 - moved / (2 * self._variances + 1e-300)).clip(0.0)
+        #: Of each series' variance, what the row before leaves unexplained.
+        self.fresh_shares = (1 - correlations**2).clip(_LEAST_SHARE)
+
+    @property
+    def rounds(self) -> int:
+        """A quick series sharpens the labels, so its means are worth taking from them again."""
+        return 2 if self.fresh_shares.max() > _QUICK_FROM else 1
+
+    def joined(self, model: Model, smoothed: Floats) -> Model:
+        """Each state's mean comes from `smoothed`. The spread around it is the same in all."""
+        counts, shares = smoothed @ self._seen.T + 1e-9, self.fresh_shares
+        means = smoothed @ self._offsets.T / counts
+        between = (counts * means**2).sum(axis=0)
+        within = self._variances - between / counts.sum(axis=0)
+        within = np.fmax(within, _LEAST_SPREAD * self._variances)
+        # The means of a slow series lie apart by chance alone, so they shrink by chance's part.
+        independent = between * shares / (1 + np.sqrt(1 - shares)) ** 2
+        means *= independent / (independent + (len(means) - 1) * within)
+        return cast("Extensible", model).extended(self._centres + means, within, shares)
 
 
 def measured(rows: Rows) -> Rows:
     """For a fit to outside series alone, which share one weight."""
-    shares = (np.clip(fresh_share(values), *_SHARES_ALONE) for values in rows.columns)
+    columns = np.where(np.isfinite(rows.columns).any(axis=1, keepdims=True), rows.columns, 0.0)
+    shares = OutsideEvidence(columns).fresh_shares.clip(*_SHARES_ALONE)
     features = tuple(
         replace(cast("Outside", feature), measured_share=float(share))
         for feature, share in zip(rows.features, shares, strict=True)
     )
     return replace(rows, features=features)
-
-
-def joined(model: Model, outside: Floats, smoothed: Floats) -> Model:
-    """`outside` is (series, rows), and `smoothed` what the model says of those rows."""
-    laws = [_law(values, smoothed) for values in outside]
-    means, variances, shares = (np.array(part) for part in zip(*laws, strict=True))
-    return cast("Extensible", model).extended(means.T, variances, shares)
-
-
-def _law(values: Floats, smoothed: Floats) -> tuple[Floats, float, float]:
-    """Each state's mean, the variance around them, and the weight of a row."""
-    known = np.isfinite(values)
-    centre, weights = values[known].mean(), smoothed * known
-    offsets, counts = np.where(known, values - centre, 0.0), weights.sum(axis=1) + 1e-9
-    means, total = weights @ offsets / counts, offsets[known].var()
-    within = max(total - counts @ means**2 / counts.sum(), _LEAST_SPREAD * total)
-    share = fresh_share(values)
-    # The means of a slow series lie apart by chance alone, so they shrink by chance's part.
-    independent_rows = counts * share / (1 + np.sqrt(1 - share)) ** 2
-    seen, by_chance = independent_rows @ means**2, (len(means) - 1) * within
-    return centre + means * seen / (seen + by_chance), within, share

@@ -13,8 +13,8 @@ import numpy as np
 from regimes.arrays import Flags, Floats, Integers
 from regimes.errors import InputError, Notice
 from regimes.hmm.contract import Fit, Model, Recipe, Stop
-from regimes.market.fit import outside_evidence
 from regimes.market.fit.ladder import ladder_prior, regime_names
+from regimes.market.fit.outside_evidence import OutsideEvidence, measured
 from regimes.market.fit.return_laws import ReturnLaws, fit_return_laws
 from regimes.market.fit.rows import Rows
 from regimes.market.settings import Settings
@@ -128,7 +128,7 @@ def train(
                 edges=edges,
             )
             return _with_outside(own, rows, used, edges)
-        rows = outside_evidence.measured(rows)
+        rows = measured(rows)
     columns, features = rows.columns[used], list(compress(rows.features, used))
     ladder = on_ladder(rows, settings)
     variance = float(np.nanmean(rows.returns**2))
@@ -169,10 +169,12 @@ def train(
 
 
 def _with_outside(own: Training, rows: Rows, used: Flags, edges: Integers | None) -> Training:
-    states, outside = replace(own.states, used=used), rows.columns[rows.n_own :][used[rows.n_own :]]
-    smoothed = own.smoothed
-    for _ in range(outside_evidence.ROUNDS if len(outside) else 0):
-        states = replace(states, model=outside_evidence.joined(own.states.model, outside, smoothed))
+    states, smoothed = replace(own.states, used=used), own.smoothed
+    if not used[rows.n_own :].any():
+        return Training(states, smoothed)
+    evidence = OutsideEvidence(rows.columns[rows.n_own :][used[rows.n_own :]])
+    for _ in range(evidence.rounds):
+        states = replace(states, model=evidence.joined(own.states.model, smoothed))
         smoothed = states.smoothed(rows, edges)
     return Training(replace(states, returns=fit_return_laws(rows.returns, smoothed)), smoothed)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Flags, Floats
-from regimes.data.history.extras import coverage_notices, from_first_value
+from regimes.data.history.extras import coverage_notices, where_known
 from regimes.data.history.prices import Prices
 from regimes.data.history.spacing import Spacing
 from regimes.errors import InputError, Notice
@@ -94,7 +94,7 @@ def study_of(
 def prices_under_study(prices: Prices, settings: Settings) -> Prices:
     """With the user's answers, between the user's dates."""
     prices = prices.answered(settings.splits).between(settings.start, settings.end).evenly_spaced()
-    return from_first_value(prices) if settings.features == NO_FEATURES else prices
+    return where_known(prices) if settings.features == NO_FEATURES else prices
 
 
 def hindsight_study(prices: Prices, settings: Settings, most_rows: int | None = None) -> Study:

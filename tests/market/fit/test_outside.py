@@ -113,9 +113,10 @@ def test_a_random_series_does_not_make_a_random_walk_pass_the_check(features):
     assert sum(passed) <= 2
 
 
-def test_alone_a_series_gives_regimes_from_its_first_value():
-    found = regimes.detect(PRICE, 2, "none", extra=GAUGE[500:])
-    assert found.table["date"].iloc[0] == DAYS[500]
+def test_alone_a_series_gives_regimes_only_while_it_has_values():
+    found = regimes.detect(PRICE, 2, "none", extra=GAUGE[500:2000])
+    assert found.table["date"].iloc[[0, -1]].tolist() == [DAYS[500], DAYS[2004]]
+    assert "extra_span" in kinds(found.notices)
     assert list(found.table)[:5] == ["date", "price", "volume", "gauge", "state"]
 
 
@@ -124,6 +125,16 @@ def test_awkward_series_are_fitted():
     found = regimes.detect(PRICE, 2, extra=[flag, huge, GAUGE, (0 * GAUGE).rename("flat")])
     assert list(found.extras.index) == ["state_level", "gauge", "gauge 2", "flat"]
     assert (found.table["state"].to_numpy() == MARKET["state"][found.dates]).mean() > 0.97
+
+
+@pytest.mark.parametrize("features", ["risk", "daily"])
+def test_several_series_join_a_single_feature(features):
+    found = regimes.detect(PRICE, 2, features, extra=pd.DataFrame({"a": GAUGE, "b": noise(1)}))
+    ours, alone = (
+        (one.table["state"].to_numpy() == MARKET["state"][one.dates]).mean()
+        for one in (found, regimes.detect(PRICE, 2, features))
+    )
+    assert ours > alone
 
 
 def test_a_name_stays_text():
