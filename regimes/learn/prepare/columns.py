@@ -102,7 +102,7 @@ def _flaw_of_numbers(words: str, values: Floats) -> Flaw | None:
         return Flaw.EMPTY
     if known.min() == known.max():
         return Flaw.CONSTANT
-    if (known % 1).any():
+    if (known != np.floor(known)).any():
         return None
     if _IDENTIFIER_NAME.search(words):
         return Flaw.IDENTIFIER

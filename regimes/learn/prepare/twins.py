@@ -19,7 +19,8 @@ _SUBJECTS_PER_CLASS = 5
 
 def fingerprints(data: Floats) -> Integers:
     """Equal for equal rows. Adding zero makes minus zero plain zero."""
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(data + 0.0), index=False)
+    columns = pd.DataFrame(np.add(data, 0.0, order="F"), copy=False)
+    hashes = pd.util.hash_pandas_object(columns, index=False)
     return np.asarray(hashes).view(np.int64)
 
 
