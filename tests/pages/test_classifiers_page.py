@@ -83,4 +83,13 @@ def test_a_regime_forecast_faces_same_as_today():
     ahead = {"table_ahead": "The regime 20 bars later", "start": "2012-01-01"}
     visit = Visit("Classifiers", table_source="Regimes", **ahead)
     assert "Baseline: same as today" in board(visit).index
+    assert "Ranked by balanced accuracy" in visit.words
+    assert board(visit).columns[1] == "Balanced accuracy"
     assert "gap of 40 steps" in visit.words
+
+
+def test_decision_regions_are_offered_only_with_two_columns_of_numbers():
+    visit = Visit("Classifiers", table_source="Upload", table_view="Decision regions")
+    visit.upload("Labelled table", loans().drop(columns="debt"))
+    tabs = [tab.label for tab in visit.app.tabs]
+    assert tabs == ["Mistakes", "Why they differ", "One row", "Score a file"]

@@ -55,7 +55,8 @@ def test_a_doubtful_decimal_mark_is_asked_for():
 def test_regimes_are_described_on_chronological_folds():
     visit = Visit("Projection", table_source="Regimes")
     assert "describes them and does not forecast" in visit.words
-    assert "The classes differ, but overlap" in visit.words
+    assert "No separation" in visit.words  # levels of risk differ in spread, not in their means
+    assert "try QDA" in visit.words
     assert "chronological folds, with a gap of 20 steps" in visit.words
 
 
@@ -65,3 +66,8 @@ def test_rows_left_out_are_counted_and_the_last_row_can_be_changed():
     assert "120 rows · 6 columns · left out: 1 (footer)" in visit.words
     assert "110 rows" in visit.set("number_input", "Rows to leave off the end", 11).words
     assert "120 rows" in visit.set("number_input", "Rows to leave off the end", None).words
+
+
+def test_two_classes_leave_no_choice_of_axes():
+    visit = Visit("Projection", table_sample="Breast cancer")
+    assert [group.label for group in visit.app.main.get("button_group")] == ["Points"]

@@ -63,6 +63,8 @@ def show_comparison(comparison: Comparison) -> None:
             "Why they differ": show_differences,
             "One row": show_row,
         }
+        if isinstance(comparison.task, TableTask) and len(comparison.task.numbers) < 2:
+            del parts["Decision regions"]
     parts["Score a file"] = _score_file
     key = "table_view" if comparison.task.classes else "table_fit_view"
     lazy_tabs(key, {name: partial(show, comparison) for name, show in parts.items()})

@@ -124,7 +124,7 @@ def _show_sentence(comparison: Comparison, table: NamedTable) -> None:
         with cell, st.container(border=True, gap="xsmall"):
             st.caption(TEXT_MODELS[model].name)
             sure = "" if reading.probability is None else f" ({chance(reading.probability)})"
-            st.text(f"{reading.label}{sure}, ahead of {reading.runner_up}")
+            st.text(f"{reading.label}{sure}\nahead of {reading.runner_up}")
             chart = bar_chart(reading.terms)
             draw(chart, "The terms behind the answer", f"text_reading_{model}")
     st.caption("A bar to the right speaks for the answer, and one to the left for the runner-up.")

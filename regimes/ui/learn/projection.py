@@ -29,7 +29,7 @@ _AXES_HELP = "There can be one axis fewer than there are classes, and no more th
 
 
 def projected(subject: Subject) -> Projection:
-    with progress_bar("Finding and testing the axes") as progress:
+    with st.spinner("Finding and testing the axes"), progress_bar("") as progress:
         return remember("table_axes", subject.key, lambda: project_task(subject.task, progress), 1)
 
 
@@ -66,6 +66,7 @@ def _show_separation(projection: Projection) -> None:
         finding = "No separation"
         if scores["lda"] > scores[BASELINE]:
             detail = " That much could be chance."
+        detail += " LDA cannot see classes that differ only in spread: try QDA, in Classifiers."
     message = (
         f"**{finding}.** On held-out rows, LDA's {in_a_sentence(comparison.metric)} is "
         f"{level(scores['lda'])}, against {level(scores[BASELINE])} for always naming the "
@@ -84,7 +85,7 @@ def _choose_axes(projection: Projection) -> tuple[Projection, bool]:
     most = len(projection.lda.shares)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         fixed = {"required": True, **KEPT}
-        count = st.segmented_control(
+        count = most > 1 and st.segmented_control(
             "Axes",
             range(1, most + 1),
             default=min(most, 2),
@@ -115,12 +116,13 @@ def _show_axes(shown: Projection, held_out: bool) -> None:
         st.subheader("PCA, for contrast", False, help=hint)
         cloud = Cloud(task, fitted, shown.pca.points.to_numpy(), _titles(shown.pca, "variance"))
         draw(cloud_chart(cloud), "The rows on the principal components")
-    remarks = ["Hover over a point to see its row."]
+    remarks = []
     if len(shown.lda.shares) > 1:
         remarks.append(f"An ellipse would hold {percent(ELLIPSE_SHARE)} of a Gaussian class.")
     if max(len(rows), len(fitted)) > MOST_POINTS:
         remarks.append(f"At most {MOST_POINTS:,} random rows are drawn. The download has all.")
-    st.caption(" ".join(remarks))
+    if remarks:
+        st.caption(" ".join(remarks))
     _show_drivers(shown.lda.loadings)
 
 

@@ -37,8 +37,6 @@ _COLUMNS_SHOWN = 10
 
 def show_regions(comparison: Comparison) -> None:
     task = _table_task(comparison)
-    if len(task.numbers) < 2:
-        raise InputError("Decision regions need two columns of numbers. Add some to the columns.")
     telling = _profiles(comparison).separation[task.numbers].nlargest(2).index
     with st.container(horizontal=True):
         across, up = (
@@ -85,7 +83,7 @@ def show_differences(comparison: Comparison) -> None:
         priors = pd.DataFrame({"Prior": found.priors, "Rows": found.rows}).rename_axis("Class")
         show_figures(priors, "%.4f", "Each class's prior", Rows="%d")
     with right:
-        st.subheader("Correlations", False)
+        st.subheader("Correlations", False, help="Blue is positive, and red negative.")
         name = st.selectbox("Within class", found.correlations, width=300)
         correlations = found.correlations[name]
         draw(matrix_chart(correlations, correlations, "z.2f"), "Correlations within the class")

@@ -83,7 +83,7 @@ def compared(
     """Only the models whose settings changed run again."""
     shelf = shelf_of("comparisons")
     earlier: Comparison | None = shelf.get(prefix)
-    with progress_bar("Training and testing the models") as progress, st.spinner("Comparing"):
+    with st.spinner("Training and testing the models"), progress_bar("") as progress:
         comparison = compare(task, catalogue, keys, settings, progress, earlier)
     if earlier and earlier.trials == comparison.trials and earlier.settings == settings:
         return earlier  # with the models that it has fitted since
@@ -109,7 +109,9 @@ def show_leaderboard(comparison: Comparison, leave_out: str) -> None:
         "Against the leader": [_standing(comparison, k) for k in scores.index],
     }
     config = {"Model": st.column_config.Column(pinned=True)}
-    for metric, (name, meaning) in METRICS.items():
+    # What the models are ranked by comes first, since a phone shows only one of them.
+    for metric in dict.fromkeys([comparison.metric, *METRICS]):
+        name, meaning = METRICS[metric]
         if metric in scores and metric != leave_out:
             spreads = scores.get(f"{metric}_sd", [math.nan] * len(scores))
             board[name] = [
@@ -196,7 +198,8 @@ def show_predictions(prefix: str, comparison: Comparison, model: str, table: Nam
         rows = np.flatnonzero(marked)[:_PREVIEW_ROWS]
         numbered = shown.iloc[rows].set_axis(pd.Index(rows + 1, name="Row"))
         show_frame(numbered, alt="Rows with a warning", **options)
-    st.caption("The download has every row that was read.")
+    if len(scored) > _PREVIEW_ROWS:
+        st.caption("The download has every row that was read.")
 
 
 def show_figures(table: pd.DataFrame, spelling: str, alt: str, **special: str) -> None:
