@@ -22,7 +22,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import regimes
-from measure import header, main, row, timed
+from measure import Timing, header, main, row, timed
 from regimes.charts.learn.mistakes import calibration_chart, confusion_chart, roc_chart
 from regimes.charts.learn.projection import Cloud, cloud_chart
 from regimes.charts.learn.regions import region_chart
@@ -134,18 +134,28 @@ def bare_algebra(X: np.ndarray, folds: list[Any]) -> None:
     map_fits(lambda rows: solve(X[rows]), [slice(None), *(fold.train for fold in folds)])
 
 
+def cpu_time(work: Callable[[], Any]) -> Timing:
+    """Over all cores, the lesser of two runs."""
+    seconds = []
+    for _ in range(2):
+        began = process_time()
+        timing = timed(work)
+        seconds.append(process_time() - began)
+    return timing._replace(seconds=min(seconds))
+
+
 def projection() -> None:
     def measure(rows: int, columns: int) -> tuple[float, float]:
         table = numbers(rows, columns)
-        ours = timed(lambda: regimes.project(table, "label"), runs=2)
+        ours = cpu_time(lambda: regimes.project(table, "label"))
         task = ours.result.task
         X = task.data + np.random.default_rng(0).normal(size=task.data.shape)  # of full rank
-        floor = timed(lambda: bare_algebra(X, task.validation.folds), runs=2)
+        floor = cpu_time(lambda: bare_algebra(X, task.validation.folds))
         row(f"{rows:,} × {columns:,}", ours, floor)
         return ours.seconds, floor.seconds
 
-    header("Projection, rows × columns", "Bare algebra")
-    for rows, columns in ((100_000, 20), (10_000, 30), (2_000, 100), (200, 500)):
+    header("Projection, CPU time, rows × columns", "Bare algebra")
+    for rows, columns in ((50_000, 20), (10_000, 30), (2_000, 100), (200, 500)):
         ours, floor = np.divide(measure(rows, 10 * columns), measure(rows, columns))
         print(f"| Ten times the columns | {ours:.1f} times as long | {floor:.1f} times | | | |")
 
