@@ -30,11 +30,11 @@ from regimes.market.trading.ledger import Figures
 from regimes.market.trading.strategies import Trading
 from regimes.options import Day
 from regimes.threads import Progress
-from regimes.words import portfolio as words
 from regimes.words import risk_record as judged
 from regimes.words.backtest import strategy_rows
 from regimes.words.command import explain
 from regimes.words.figures import counted
+from regimes.words.portfolio import by_regime, overview, scenarios
 from regimes.words.risk import risk_rows
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class PortfolioResult(Presented, WithRisk, Portfolio):
     @property
     def headline(self) -> str:
         """Which holdings stop diversifying in turbulence."""
-        return words.diversification(self)
+        return by_regime.diversification(self)
 
     @property
     def strategies(self) -> dict[str, Figures]:
@@ -84,19 +84,19 @@ class PortfolioResult(Presented, WithRisk, Portfolio):
 
     def summary(self) -> Text:
         blocks: list[str | pd.DataFrame] = [
-            f"Portfolio\n{words.introduction(self)}",
-            f"{words.reading(self)}\n{self.headline}",
+            f"Portfolio\n{overview.introduction(self)}",
+            f"{overview.reading(self)}\n{self.headline}",
             risk_rows(self.ahead),
-            f"{words.loss_sentence(self)} {judged.verdict(self.backtest.risk_record)}",
-            words.holding_rows(self),
+            f"{overview.loss_sentence(self)} {judged.verdict(self.backtest.risk_record)}",
+            overview.holding_rows(self),
         ]
-        for title, period in ((words.WHOLE, self.whole), (words.RECENT, self.recent)):
-            rows = words.regime_rows(period, "correlation_with_rest")
+        for title, period in ((by_regime.WHOLE, self.whole), (by_regime.RECENT, self.recent)):
+            rows = by_regime.regime_rows(period, "correlation_with_rest")
             blocks += [f"{title}: correlation with the rest (95% interval)", rows]
-        blocks += [words.stress_sentence(self), words.stress_rows(self)]
+        blocks += [scenarios.stress_sentence(self), scenarios.stress_rows(self)]
         try:
             blocks += [strategy_rows(self.rotation), self.rotation.verdict]
-            blocks.append(words.rotation_terms(self.rotation))
+            blocks.append(scenarios.rotation_terms(self.rotation))
         except InputError as error:
             blocks.append(f"Weights by regime are not scored. {explain(error)}")
         return paragraphs(*blocks)
@@ -172,6 +172,7 @@ def portfolio(
     currency: str | None = None,
     rebalance_months: int = REBALANCE_MONTHS,
     regimes_from: str | PriceSource | None = None,
+    regimes_lag: int | None = None,
     regime_weights: Mapping[Any, HoldingsSource] | None = None,
     states: int = Settings.states,
     features: str = Settings.features,
@@ -200,6 +201,8 @@ def portfolio(
     settings, trading = from_keywords(Settings, keywords), from_keywords(Trading, keywords)
     if regime_weights and weights is not None:
         raise InputError("Give weights or regime_weights, not both.")
+    if regimes_lag is not None and regimes_from is None:
+        raise InputError("regimes_lag applies to regimes_from. Give that too, or leave it out.")
     mixes = read_regime_weights(regime_weights or {}, settings.states)
     unsourced = sources is None and tickers is None
     holdings = SAMPLE if holdings is None and unsourced else holdings
@@ -216,5 +219,7 @@ def portfolio(
         also=also,
     )
     schedule = from_keywords(Schedule, keywords)
-    found = study_portfolio(book, settings, schedule, trading, rebalance_months, progress)
+    found = study_portfolio(
+        book, settings, schedule, trading, rebalance_months, progress, regimes_lag
+    )
     return PortfolioResult.of(replace(found, regime_mixes=mixes))

@@ -10,7 +10,7 @@ import regimes
 from regimes.api.records import of_prices
 from regimes.api.results import Presented, paragraphs
 from regimes.cli.options import READING, given
-from regimes.cli.other_series import files_named, other_series
+from regimes.cli.other_series import files_named, market_name, other_series, portfolio_market
 from regimes.cli.output import (
     check_targets,
     progress_line,
@@ -147,12 +147,13 @@ def portfolio(options: Namespace) -> None:
     from regimes.market.fit.walk_forward import Schedule
     from regimes.market.trading.strategies import Trading
 
-    named = given(options, "holdings", "regimes_from").values()
+    market = portfolio_market(options)
+    named = [*given(options, "holdings").values(), market_name(options.regimes_from or "")]
     inputs = [Path(name).resolve() for name in named if os.path.isfile(name)]  # noqa: PTH113
     check_targets(_targets(options), [*map(Path, options.source), *inputs])
     files = files_in(options.source, outputs=_targets(options))
     source = given(options, "holdings", "fetch", "currency", "regimes_from")
-    chosen = _fields(options, Settings, Schedule, Trading) | source
+    chosen = _fields(options, Settings, Schedule, Trading) | source | market
     with progress_line("Refitting on past rows only") as progress:
         result = regimes.portfolio(
             files or None,

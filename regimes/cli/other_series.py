@@ -32,6 +32,18 @@ def other_series(options: Namespace) -> dict[str, Any]:
     return keywords
 
 
+def portfolio_market(options: Namespace) -> dict[str, Any]:
+    """The same keywords where there are options. A bare name is for the portfolio to look up."""
+    if not _split(options.regimes_from or "")[1]:
+        return {}
+    return other_series(Namespace(**vars(options) | {"source": None}))
+
+
+def market_name(text: str) -> str:
+    """Without its options."""
+    return _split(text)[0]
+
+
 def files_named(options: Namespace) -> list[Path]:
     """Those of the prices and of the other series, so that no output overwrites one."""
     texts = [*options.extra, *given(options, "regimes_from").values()]

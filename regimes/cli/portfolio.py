@@ -17,7 +17,11 @@ def portfolio_options(add: Callable[..., object]) -> None:
     add("--fetch", action="store_const", const=True, help="ask Yahoo for whatever has no file")
     add("--currency", metavar="CODE", help="convert to this (default: the holdings' commonest)")
     add("--rebalance-months", type=int, metavar="N", help="0 for every bar (default 1)")
-    add("--regimes-from", metavar="SYMBOL|FILE", help="use its regimes, not the portfolio's own")
+    add(
+        "--regimes-from",
+        metavar="MARKET",
+        help="use the calls of one of the symbols, or of a market named as in backtest",
+    )
     add(
         "--regime-weights",
         type=_mixes,

@@ -15,9 +15,9 @@ from regimes.market.portfolio.mix import REBALANCE_MONTHS
 from regimes.market.portfolio.portfolio import Portfolio
 from regimes.report.document import bullets, chart, document, element, side_by_side, table
 from regimes.report.provenance import pinned, provenance
-from regimes.words import portfolio as words
 from regimes.words import risk_record as judged
 from regimes.words.backtest import strategy_rows
+from regimes.words.portfolio import by_regime, overview, scenarios
 from regimes.words.regimes import AS_KNOWN
 from regimes.words.risk import risk_rows
 
@@ -27,27 +27,27 @@ _MOST_ROWS = 15
 def portfolio_brief(result: Portfolio, source: dict[str, Any]) -> bytes:
     """`source` holds the command-line options that read the prices and name the market."""
     record = result.backtest.risk_record
-    risk = f"{words.loss_sentence(result)} {judged.verdict(record)}"
+    risk = f"{overview.loss_sentence(result)} {judged.verdict(record)}"
     digests = "".join(prices.digest for prices in result.book.prices.values())
     digest = hashlib.sha256(digests.encode()).hexdigest()
     grows = source | {"ticker": source.get("ticker") or source.get("fetch")}
     settings = pinned(result.settings, grows, result.walked.current.date)
     parts = [
         element("h1", "Portfolio"),
-        element("p", words.introduction(result), "quiet"),
-        element("p", words.reading(result), "lead"),
-        element("p", words.diversification(result)),
+        element("p", overview.introduction(result), "quiet"),
+        element("p", overview.reading(result), "lead"),
+        element("p", by_regime.diversification(result)),
         chart(history_chart(result.walked, height=230)),
-        element("p", f"{words.duration(result)} {AS_KNOWN}", "quiet"),
+        element("p", f"{overview.duration(result)} {AS_KNOWN}", "quiet"),
         element("h2", "Risk, and where it comes from"),
         side_by_side(table(risk_rows(result.ahead)), element("p", risk)),
-        element("p", words.source_sentence(result)),
-        table(words.holding_rows(result)),
+        element("p", overview.source_sentence(result)),
+        table(overview.holding_rows(result)),
         *_by_regime(result),
         element("h2", "Stress"),
-        element("p", words.stress_sentence(result)),
-        table(words.stress_rows(result)),
-        element("p", words.STRESS, "quiet"),
+        element("p", scenarios.stress_sentence(result)),
+        table(scenarios.stress_rows(result)),
+        element("p", scenarios.STRESS, "quiet"),
         element("h2", "Weights by regime"),
         *_rotation(result),
         element("h2", "Data notices"),
@@ -59,18 +59,18 @@ def portfolio_brief(result: Portfolio, source: dict[str, Any]) -> bytes:
 
 def _by_regime(result: Portfolio) -> list[str]:
     largest = result.holdings["risk_share"].abs().nlargest(_MOST_ROWS).index
-    note = words.BY_REGIME
+    note = by_regime.BY_REGIME
     if len(result.holdings) > _MOST_ROWS:
         note += f" The tables show the {_MOST_ROWS} largest sources of risk."
     parts = []
-    for title, period in ((words.WHOLE, result.whole), (words.RECENT, result.recent)):
+    for title, period in ((by_regime.WHOLE, result.whole), (by_regime.RECENT, result.recent)):
         parts.append(element("h2", f"By regime: {title.lower()}"))
         if len(period.symbols) > 1:
             parts.append(chart(correlation_chart(period, min(90 + 16 * len(period.symbols), 250))))
         for measure in ("risk_share", "volatility"):
-            rows: pd.DataFrame = words.regime_rows(period, measure)
+            rows: pd.DataFrame = by_regime.regime_rows(period, measure)
             rows = rows[rows["Holding"].isin(largest)]
-            parts.append(table(rows.rename(columns={"Holding": words.MEASURES[measure][0]})))
+            parts.append(table(rows.rename(columns={"Holding": by_regime.MEASURES[measure][0]})))
     return [*parts, element("p", note, "quiet")]
 
 
@@ -86,7 +86,7 @@ def _rotation(result: Portfolio) -> list[str]:
         element("p", verdict),
         table(strategy_rows(rotation)),
         chart(growth),
-        element("p", words.rotation_terms(rotation), "quiet"),
+        element("p", scenarios.rotation_terms(rotation), "quiet"),
     ]
 
 

@@ -50,6 +50,17 @@ def test_the_briefs_command_repeats_it(capsys):
     assert again["strategies"]["regimes"] == pytest.approx(first["strategies"]["regimes"])
 
 
+def test_the_market_is_named_as_in_backtest(capsys):
+    found = printed(
+        capsys, "portfolio", "prices", *HELD, "--regimes-from", "prices/SHARES.csv,lag=2"
+    )
+    late = regimes.portfolio(FRAME, MIX, regimes_from="SHARES", regimes_lag=2)
+    assert found["scored_from"] == f"{late.table['date'].iloc[0]:%Y-%m-%d}"
+    assert (
+        late.walked.labels.tolist() == regimes.backtest(FRAME["SHARES"]).walked.labels[:-2].tolist()
+    )
+
+
 def test_a_symbol_stays_text_in_the_brief():
     FRAME.rename(columns={"BONDS": "<img src=x>"}).to_csv("wide.csv")
     assert main(["portfolio", "wide.csv", "--report", "brief.html"]) == 0

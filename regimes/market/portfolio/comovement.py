@@ -10,9 +10,20 @@ from regimes.arrays import Flags, Floats, Integers
 
 FEWEST_BARS = 60
 _GROUPS = 20
+_PIECE = 64  # rows
 _T_95 = 2.093  # Student's t with one degree of freedom fewer than the groups
 _SMALLEST_LEAD, _CLEAR_FROM = 0.1, 4.5  # as a correlation, and in standard errors
 _CLIPPED_AT = 2.0  # mean absolute returns: a few crash days must not make a lead
+
+
+def _products(left: Floats, right: Floats) -> Floats:
+    """`left.T @ right`. A narrow one goes in pieces too small for BLAS to share among threads,
+    which on a busy machine wait on each other far longer than they work.
+    """
+    if left.shape[1] > _PIECE or len(left) <= _PIECE:
+        return np.asarray(left.T @ right)
+    pieces = (slice(first, first + _PIECE) for first in range(0, len(left), _PIECE))
+    return np.asarray(sum(left[rows].T @ right[rows] for rows in pieces))
 
 
 def late_closers(returns: Floats) -> Flags:
@@ -25,7 +36,7 @@ def late_closers(returns: Floats) -> Flags:
     scores = (returns / size).clip(-_CLIPPED_AT, _CLIPPED_AT)
     scores -= scores.mean(axis=0)
     scores /= np.linalg.norm(scores, axis=0).clip(1e-300)
-    same, ahead = scores.T @ scores, scores[:-1].T @ scores[1:]
+    same, ahead = _products(scores, scores), _products(scores[:-1], scores[1:])
     # Two holdings that share a trend lead each other alike, which says nothing of their hours.
     lead = ahead - same * np.diag(ahead)[:, None]
     gain = np.minimum(np.abs(same + lead), np.abs(same + ahead)) - np.abs(same)
@@ -88,7 +99,7 @@ class Comovement:
     def _sums(self, rows: Integers) -> Floats:
         """The products of those columns, which add up over bars."""
         bars = self._bars[rows]
-        return np.asarray(bars.T @ bars)
+        return _products(bars, bars)
 
     def _figures(self, sums: Floats) -> Figures:
         weights = self.weights

@@ -33,7 +33,7 @@ from regimes.options import require_between
 from regimes.threads import Progress
 
 LATEST_BARS = 125
-_SAID_OF_HOLDINGS = {"no_volume", "market_no_volume", "training_volume", "gap", *Verdict}
+_SAID_OF_HOLDINGS = {"no_volume", "training_volume", "gap", *Verdict}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -177,6 +177,7 @@ def study_portfolio(
     trading: Trading,
     rebalance_months: int,
     progress: Progress | None = None,
+    market_lag: int | None = None,
 ) -> Portfolio:
     """Align the prices, value the mix, and call its regimes as they were known at the time."""
     require_between("The months between rebalancing", rebalance_months, 0, LONGEST_REBALANCE, True)
@@ -194,7 +195,7 @@ def study_portfolio(
             for symbol, held in book.prices.items():
                 if held is market:
                     market = market.answered(panel.prices[symbol].answers.text)
-            walked = walk_borrowed(value, market, answered, schedule, progress=progress)
+            walked = walk_borrowed(value, market, answered, schedule, market_lag, progress)
             panel = replace(panel, levels=panel.levels.loc[: walked.dates[-1]])  # if it ends first
     except InputError as error:
         raise InputError(f"{error} {panel.limits}".strip()) from error

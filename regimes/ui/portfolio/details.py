@@ -29,8 +29,8 @@ from regimes.ui.widgets import (
     show_frame,
     show_table,
 )
-from regimes.words import portfolio as words
 from regimes.words.backtest import strategy_rows
+from regimes.words.portfolio import by_regime, overview, scenarios
 from regimes.words.regimes import AS_KNOWN
 
 _MOST_ROWS_IN_VIEW, _TALL_PIXELS = 13, 460
@@ -62,10 +62,12 @@ def _show(rows: pd.DataFrame) -> None:
 
 
 def _by_regime(result: Portfolio) -> None:
-    titles = (words.WHOLE, words.RECENT)
-    title = controls.segments("Period", "period", titles, words.WHOLE, label_visibility="collapsed")
-    period = result.whole if title == words.WHOLE else result.recent
-    if shortage := words.shortage(period):
+    titles = (by_regime.WHOLE, by_regime.RECENT)
+    title = controls.segments(
+        "Period", "period", titles, by_regime.WHOLE, label_visibility="collapsed"
+    )
+    period = result.whole if title == by_regime.WHOLE else result.recent
+    if shortage := by_regime.shortage(period):
         note(shortage)
     if len(period.symbols) > 1:
         draw(correlation_chart(period), "The holdings' correlations in each regime, side by side")
@@ -74,22 +76,25 @@ def _by_regime(result: Portfolio) -> None:
     measure = controls.segments(
         "Measure",
         "measure",
-        words.MEASURES,
+        by_regime.MEASURES,
         "risk_share",
-        format_func=lambda name: words.MEASURES[name][0],
+        format_func=lambda name: by_regime.MEASURES[name][0],
         label_visibility="collapsed",
     )
-    _show(words.regime_rows(period, measure))
-    st.caption(words.BY_REGIME)
+    rows = by_regime.regime_rows(period, measure).set_index("Holding")
+    _show(
+        rows.replace("-", "−", regex=True).reset_index()
+    )  # a hyphen would be guarded as a formula
+    st.caption(by_regime.BY_REGIME)
     with st.container(horizontal=True):
         download_csv("Download figures", lambda: period.table, "by-regime.csv")
         download_csv("Download correlations", lambda: period.pairs, "correlations.csv")
 
 
 def _sources(result: Portfolio) -> None:
-    lead(words.source_sentence(result))
+    lead(overview.source_sentence(result))
     draw(source_chart(result), "Each holding's share of the risk beside its weight")
-    _show(words.holding_rows(result))
+    _show(overview.holding_rows(result))
     st.caption(
         "A share of risk is the weight times the beta to the portfolio. A hedge's is negative."
     )
@@ -97,11 +102,11 @@ def _sources(result: Portfolio) -> None:
 
 
 def _stress(result: Portfolio) -> None:
-    lead(words.stress_sentence(result))
-    _show(words.stress_rows(result))
-    st.caption(words.STRESS)
+    lead(scenarios.stress_sentence(result))
+    _show(scenarios.stress_rows(result))
+    st.caption(scenarios.STRESS)
     with st.expander("Every holding's part"):
-        _show(words.part_rows(result))
+        _show(scenarios.part_rows(result))
     download_csv("Download stress", lambda: result.stress, "stress.csv")
 
 
@@ -117,7 +122,7 @@ def _rotation(chosen: Chosen) -> None:
     st.markdown(f"**{verdict}**")
     show_table(strategy_rows(rotation))
     draw(equity_chart(rotation), "Growth and drawdown of weights by regime and of the fixed mix")
-    note(words.rotation_terms(rotation))
+    note(scenarios.rotation_terms(rotation))
     download_csv("Download weights", lambda: rotation.table, "weights.csv")
 
 
@@ -135,7 +140,7 @@ def _with_chosen_weights(chosen: Chosen) -> Portfolio:
         column_config=dict.fromkeys(offered.columns[1:], percent),
     )
     weights = edited.drop(columns="Holding").set_axis(offered["Holding"]).fillna(0.0) / 100
-    st.caption(words.cash_left(weights))
+    st.caption(scenarios.cash_left(weights))
     given = {
         name: {symbol: f"{100 * w:.10f}%" for symbol, w in [*mix.items(), ("cash", 1 - mix.sum())]}
         for name, mix in weights.items()

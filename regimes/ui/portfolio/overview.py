@@ -7,9 +7,9 @@ from regimes.market.portfolio.portfolio import Portfolio
 from regimes.ui.market.notices import show_jump_controls
 from regimes.ui.portfolio.source import Chosen
 from regimes.ui.widgets import lead, note, show_table
-from regimes.words import portfolio as words
 from regimes.words import regimes
 from regimes.words import risk_record as judged
+from regimes.words.portfolio import by_regime, overview
 from regimes.words.risk import risk_rows
 
 _IN_VIEW, _MOST_QUESTIONS = 3, 10
@@ -20,9 +20,9 @@ def show_overview(chosen: Chosen) -> None:
     """Everything above the tabs."""
     result = chosen.result
     with st.container(key="what_was_read"):
-        st.text(words.introduction(result))
+        st.text(overview.introduction(result))
     _notices(result)
-    lead(words.diversification(result))
+    lead(by_regime.diversification(result))
     walked, now = result.walked, result.walked.current
     reading, risk = st.columns(2, border=True)
     with reading.container(gap="xsmall"):
@@ -33,8 +33,8 @@ def show_overview(chosen: Chosen) -> None:
             f"{dot} {regimes.headline(now)} &nbsp;:small[{regimes.confidence(walked)}]",
             anchor=False,
         )
-        st.markdown(words.duration(result))
-        st.markdown(words.loss_sentence(result))
+        st.markdown(overview.duration(result))
+        st.markdown(overview.loss_sentence(result))
     with risk.container(gap="xsmall"):
         show_table(risk_rows(result.ahead))
         st.caption(judged.verdict(result.backtest.risk_record))

@@ -1,0 +1,1 @@
+"""Words about a portfolio. They quote the user's symbols, so none may be shown as Markdown."""
