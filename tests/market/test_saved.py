@@ -188,6 +188,7 @@ def test_a_file_that_another_tool_laid_out_is_the_same_model(text):
         (lambda text: edited(text, "parameters", "covariances", [[[0] * 4] * 4] * 3), "damaged"),
         (lambda text: edited(text, "features", "window", -1), "damaged: window"),
         (lambda text: edited(text, "features", "kind", "moon"), "damaged"),
+        (lambda text: edited(text, "spacing", "unit", "**day**"), "damaged: unit"),
         (lambda text: edited(text, "settings", "states", 9), "damaged: states"),
     ],
 )

@@ -22,6 +22,7 @@ from regimes.market.fit.regime_model import RegimeModel
 from regimes.market.fit.return_laws import ReturnLaws
 from regimes.market.saved.model import Benchmarks, SavedModel, TrainingData
 from regimes.market.settings import Settings
+from regimes.options import require_one_of
 
 Flat = TypeVar("Flat")
 _KINDS: dict[str, type[Feature]] = {
@@ -71,7 +72,7 @@ def read_model(source: Source) -> SavedModel:
         features = tuple(map(_feature, typed(record, "features", list)))
         return SavedModel(
             settings,
-            _flat(Spacing, record["spacing"]),
+            _spacing(record["spacing"]),
             _flat(Limits, record["limits"]),
             features,
             _count(record, "warm_up"),
@@ -111,6 +112,12 @@ def _flat(kind: type[Flat], entry: dict[str, Any]) -> Flat:
         else:
             values[name] = typed(entry, name, bool if field.type is bool else str)
     return kind(**values)
+
+
+def _spacing(entry: dict[str, Any]) -> Spacing:
+    """Pages put the unit into their sentences, so it must be no free text."""
+    require_one_of("unit", entry["unit"], ("bar", "day", "week", "month", "quarter", "year"))
+    return _flat(Spacing, entry)
 
 
 def _count(entry: dict[str, Any], name: str) -> int:
@@ -156,6 +163,8 @@ def _training(entry: dict[str, Any]) -> TrainingData:
 
 def _benchmarks(entry: dict[str, Any], n_states: int) -> Benchmarks:
     low, usual, high = numbers_in(entry, "move_sizes", 3, least=0).tolist()
+    if not usual:
+        raise ValueError("the usual one of move_sizes is zero")
     probabilities = numbers_in(entry, "probabilities", n_states)
     return Benchmarks(_date(entry["last_call"]), probabilities, (low, usual, high))
 
