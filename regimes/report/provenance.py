@@ -1,5 +1,6 @@
 """The end of every brief: what made it, and the command that makes it again."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -21,12 +22,15 @@ def provenance(command: str, options: dict[str, Any], settings: Settings, digest
     # In one order, whichever interface gathered them. Files must come before any list.
     options = dict(sorted(options.items(), key=lambda pair: (pair[0] != "source", pair[0])))
     lines = command_lines(command, options | settings.changes | {"report": BRIEF_NAME})
+    shells = defaultdict(list)
+    for shell, line in lines.items():
+        shells[line].append(shell)
     return [
         element("h2", "To reproduce"),
         element("p", f"Regimes {__version__}; {chosen}. SHA-256 of the data: {digest}", "quiet"),
         *(
-            f"<p>{f'{shell}: ' if len(lines) > 1 else ''}{element('code', line)}</p>"
-            for shell, line in lines.items()
+            f"<p>{' and '.join(names) + ': ' if len(shells) > 1 else ''}{element('code', line)}</p>"
+            for line, names in shells.items()
         ),
     ]
 

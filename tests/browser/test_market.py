@@ -105,7 +105,7 @@ def test_uploads_are_scanned_and_their_text_stays_text_down_to_the_briefs(new_pa
     briefs.append(saved(page, "Download brief").read_bytes())
     page.go_back()
     expect(page.get_by_text("of 2 symbols changed regime")).to_be_visible()
-    give(page, another=as_csv(simulate(400)))
+    give(page, another=as_csv(simulate(500)))
     expect(page.get_by_text("of 3 symbols changed regime")).to_be_visible()
 
     for brief in briefs:
