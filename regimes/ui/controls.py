@@ -3,6 +3,7 @@
 Further keywords go to the Streamlit widget.
 """
 
+import datetime as dt
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from regimes.ui import address
 
 Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
+_DATE_LIMITS = dt.date(1800, 1, 1), dt.date(2100, 1, 1)
 
 
 def select(label: str, key: str, options: Collection[Value], **more: Any) -> Value:
@@ -40,9 +42,15 @@ def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
     return _draw(partial(st.toggle, label, **more), key, default, _one_of((False, True)))
 
 
-def optional_date(label: str, key: str) -> str | None:
-    """As typed, for `as_day` to judge. Streamlit's date field does not apply a date on Enter."""
-    return text(label, key, placeholder="YYYY-MM-DD").strip() or None
+def optional_date(label: str, key: str) -> dt.date | None:
+    """Typed, since Streamlit's date field does not apply a date on Enter."""
+    with st.container(gap="xxsmall"):
+        written = text(label, key, placeholder="YYYY-MM-DD").strip()
+        try:
+            return _within(dt.date.fromisoformat, *_DATE_LIMITS)(written) if written else None
+        except ValueError:
+            st.caption(":red[Not used. Write it as YYYY-MM-DD.]")
+            return None
 
 
 def text(label: str, key: str, lines: bool = False, **more: Any) -> str:

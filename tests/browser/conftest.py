@@ -46,7 +46,16 @@ def installed_command(tmp_path_factory):
 @pytest.fixture(scope="session")
 def dashboard_url(installed_command, tmp_path_factory):
     """One server for all tests, started in an empty folder. To it, Yahoo is unreachable."""
-    folder = tmp_path_factory.mktemp("elsewhere")
+    yield from _serve(installed_command, tmp_path_factory.mktemp("elsewhere"))
+
+
+@pytest.fixture
+def unvisited_url(installed_command, tmp_path):
+    """A server that nobody has opened yet."""
+    yield from _serve(installed_command, tmp_path)
+
+
+def _serve(installed_command, folder):
     log = folder / "server.log"
     port = _free_port()
     with log.open("w") as output:

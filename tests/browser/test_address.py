@@ -20,9 +20,8 @@ def arrive(page, name, address):
     expect(page).to_have_url(address)
 
 
-# It must stay the first browser test, which meets a new server.
-def test_a_direct_link_works_after_a_cold_start(page):
-    page.goto("/Backtest?states=2")
+def test_a_direct_link_works_after_a_cold_start(page, unvisited_url):
+    page.goto(f"{unvisited_url}/Backtest?states=2")
     expect(page.get_by_text("buy and hold on Sharpe ratio")).to_be_visible()
     expect(page.get_by_role("link", name="Watchlist")).to_be_visible()
 

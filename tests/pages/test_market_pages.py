@@ -244,3 +244,18 @@ def test_a_downloaded_model_labels_later_prices(monkeypatch):
     assert "Features" not in [box.label for box in app.selectbox]
     assert downloads[-1]() == model
     assert "moved otherwise" in words(choose(app, "Sample", "AAPL"))
+
+
+def test_the_model_page_shows_the_textbook_s_fit_where_it_differs():
+    app = start("pages/Model.py", inside="Textbook fit", start="2014-01-01")
+    assert app.table[0].value["Fit"].tolist() == ["Default", "Textbook"]
+    app = start("pages/Model.py", inside="Fit", features="daily", start="2016-01-01")
+    assert "Textbook fit" not in [tab.label for tab in app.tabs]
+
+
+def test_a_random_walk_is_called_noise_and_no_model_is_recommended():
+    data = as_csv(simulate(600, [0.01]))
+    assert "No clear regimes" in upload(start(source="Upload"), data).header[0].value
+    app = upload(start("pages/Model.py", source="Upload"), data)
+    assert "Recommended" not in set(app.main.dataframe[-1].value["Standing"])
+    assert "Use this model" not in [button.label for button in app.button]

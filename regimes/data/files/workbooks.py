@@ -59,7 +59,7 @@ def _opened(file: Upload, framing: Framing) -> Iterator[tuple[tuple[str, ...], C
         raise InputError(  # Of an xls or ods file, calamine does not say which.
             f"{file.name} is locked or not a workbook, or a stray cell far from its table puts it "
             f"over the limit of {limits.MAX_SHEET_CELLS:,} cells. Open it in a spreadsheet, and "
-            "save only the table as .xlsx or CSV."
+            "save it again as .xlsx or CSV, with only the table."
         ) from error
 
 

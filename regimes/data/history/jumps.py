@@ -19,6 +19,8 @@ _HALVING = math.log(1.8)
 _BEYOND_A_CRASH = math.log(2.8)  # of a whole market; a single share can fall further
 _ABSURD = math.log(30)
 _JUMP_IN_ORDINARY_MOVES = 6
+# With no volume to judge by, a jump this small is likelier real unless it stands out further.
+_SMALL_SPLIT, _WITHOUT_VOLUME = 0.35, 8
 
 
 class Verdict(StrEnum):
@@ -223,6 +225,8 @@ def _could_be_split(witnesses: Witnesses, row: int) -> bool:
 
     surge, traded = witnesses.surge(row, math.exp(-move)), witnesses.traded_through(row)
     if surge or traded or witnesses.trades_all_week(row):
+        return False
+    if surge is None and abs(move) < min(_SMALL_SPLIT, _WITHOUT_VOLUME * ordinary):
         return False
     quiet_gap = surge is False and traded is False
     if abs(move) < _BEYOND_A_CRASH and not quiet_gap and witnesses.amid_large_moves(row):

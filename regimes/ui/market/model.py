@@ -52,17 +52,17 @@ def show_reality_check(market: Market) -> None:
 
 def show_inner_workings(market: Market) -> None:
     """Each tab computes only while it is open."""
-    lazy_tabs(
-        "inside",
-        {
-            "Choose a model": lambda: _comparison(market),
-            "Textbook fit": lambda: _textbook(market),
-            "Features": lambda: _features(market),
-            "Fit": lambda: _search(market),
-            "Residuals": lambda: _residuals(market),
-            "Stability": lambda: _stability(market),
-        },
-    )
+    tabs = {
+        "Choose a model": lambda: _comparison(market),
+        "Textbook fit": lambda: _textbook(market),
+        "Features": lambda: _features(market),
+        "Fit": lambda: _search(market),
+        "Residuals": lambda: _residuals(market),
+        "Stability": lambda: _stability(market),
+    }
+    if not on_ladder(market.detection().study.rows, replace(market.settings, plain=False)):
+        del tabs["Textbook fit"]  # the default fit is the textbook's
+    lazy_tabs("inside", tabs)
 
 
 def _comparison(market: Market) -> None:
@@ -102,9 +102,6 @@ def _comparison(market: Market) -> None:
 
 def _textbook(market: Market) -> None:
     detection = market.detection()
-    if not on_ladder(detection.study.rows, replace(market.settings, plain=False)):
-        st.markdown("With this model and these features, the default fit is the textbook's.")
-        return
     both = market.cached("textbook", lambda: side_by_side(detection))
     st.markdown(
         "The textbook counts each row as fresh evidence, though neighbouring windows share most of "
