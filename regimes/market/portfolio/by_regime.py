@@ -126,7 +126,7 @@ def shifts(symbols: pd.Index, before: Estimate, after: Estimate) -> list[Shift]:
     noise = np.hypot(before.margins.correlation_with_rest, after.margins.correlation_with_rest)
     # What carries most of the risk is the portfolio, and diversifies nothing.
     lost = (now - was > np.maximum(noise, _SMALLEST_SHIFT)) & (was < _DIVERSIFYING_BELOW)
-    lost &= before.values.risk_share < _DOMINANT_SHARE
+    lost &= (before.values.risk_share < _DOMINANT_SHARE) & (before.comovement.weights != 0)
     return [
         Shift(symbols[k], float(was[k]), float(now[k])) for k in np.argsort(was - now) if lost[k]
     ]

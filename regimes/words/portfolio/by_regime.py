@@ -51,6 +51,7 @@ def diversification(result: Portfolio) -> str:
     if clauses:
         return f"{'; '.join(clauses)}."
     table = result.whole.table.round({"correlation_with_rest": 6})  # two holdings tie
+    table = table[table["risk_share"] != 0]
     best = table[table["regime"] == names[-1]].nsmallest(1, ["correlation_with_rest", "risk_share"])
     example = [
         f": the most independent, {row.symbol}, then has a correlation of "

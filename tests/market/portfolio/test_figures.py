@@ -88,7 +88,7 @@ def test_the_latest_risk_shares_agree_with_pandas(daily):
 def test_the_headline_names_only_what_stops_diversifying(daily):
     assert daily.headline.startswith("CREDIT stops diversifying in turbulence")
     assert "BONDS" not in daily.headline
-    hedged = regimes.portfolio(FRAME, {"SHARES": 0.6, "BONDS": 0.4})
+    hedged = regimes.portfolio(FRAME, {"SHARES": 0.6, "BONDS": 0.4, "CREDIT": 0})
     assert hedged.headline.startswith("No holding clearly stops")
 
 
