@@ -130,7 +130,7 @@ def feature_chart(found: Shapes, detection: Detection, across: int, up: int) -> 
 
 
 def _objective(detection: Detection) -> str:
-    return "Cost" if detection.log_likelihood is None else "Log-likelihood"
+    return "Cost" if detection.log_likelihood is None else "Log-likelihood, with its prior"
 
 
 def progress_chart(detection: Detection) -> Figure:

@@ -65,7 +65,7 @@ def strategy_rows(result: Backtest) -> pd.DataFrame:
             "Volatility": level(figures.volatility),
             "Sharpe": number(figures.sharpe),
             "Max drawdown": level(figures.max_drawdown),
-            "Time invested": percent(figures.time_invested),
+            "Mean weight": percent(figures.mean_weight),
             "Switches a year": number(figures.switches_per_year, 1),
             "Regimes' Sharpe lead (95%)": _gap(result.sharpe_gaps.get(name)),
         }

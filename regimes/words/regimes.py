@@ -137,9 +137,9 @@ def meaning_sentence(followed: pd.DataFrame, labelling: Labelling) -> str:
     name, span = labelling.current.name, labelling.study.spacing.count(FORECAST_BARS)
     if name not in seen:
         return f"{name} has not been called here before."
-    others = " and ".join(
-        f"{percent(value)} after {other}" for other, value in seen.drop(name).items()
-    )
+    ends = [end for end in labelling.states.names[:: len(followed) - 1] if end in seen]
+    rivals = seen.drop(name) if len(followed) <= 3 else seen[ends].drop(name, errors="ignore")
+    others = " and ".join(f"{percent(value)} after {other}" for other, value in rivals.items())
     contrast = f", against {others}" if others else ""
     return (
         f"After {name} calls, the next {span} had a volatility of {percent(seen[name])}{contrast}."

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from regimes.arrays import Floats
 from regimes.market.features.bars import Bars
@@ -11,6 +12,8 @@ _LONGEST_ECHO = 20  # bars; counted for less than this, a slow feature is far to
 
 class Feature(ABC):
     """Arrays have a value for each bar, NaN where it is unknown."""
+
+    follows_price: ClassVar[bool] = False  # whether other returns would give other values
 
     @property
     @abstractmethod

@@ -16,6 +16,8 @@ class Return(Feature):
 
     window: int
 
+    follows_price = True
+
     @property
     def name(self) -> str:
         return f"return_{self.window}"
@@ -54,6 +56,8 @@ class DrawdownDepth(Feature):
     """
 
     window: int = 250
+
+    follows_price = True
 
     @property
     def name(self) -> str:

@@ -55,6 +55,14 @@ class Features:
         """Each feature's values for a table, in which no return is capped."""
         return {feature: feature.tabled(bars)[self.first :] for feature in self.members}
 
+    def with_returns_of(self, bars: Bars) -> "Features":
+        """For bars that differ only in their returns."""
+        columns = self.columns.copy()
+        for column, feature in zip(columns, self.members, strict=True):
+            if feature.follows_price:
+                column[:] = feature.fitted(bars)[self.first :]
+        return Features(self.members, columns, self.first)
+
     def after(self, bars: Bars, returns: Floats) -> Floats:
         """The next bar's features, a column for each return that it might have."""
         return np.array([feature.after(bars, returns) for feature in self.members])

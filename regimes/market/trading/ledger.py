@@ -22,6 +22,7 @@ class Figures:
     sharpe: float
     max_drawdown: float
     time_invested: float
+    mean_weight: float
     switches_per_year: float
 
 
@@ -92,6 +93,7 @@ class Ledger:
             sharpe=float(excess.mean()) / risk * annual if risk > 1e-13 else 0.0,
             max_drawdown=float(drawdown_of(equity).max()),
             time_invested=float(weights[1:].any(axis=1).mean()),
+            mean_weight=float(weights[1:].sum(axis=1).mean()),
             switches_per_year=int(np.diff(weights, axis=0).any(axis=1).sum()) / self.years,
         )
 

@@ -9,7 +9,6 @@ from regimes.arrays import Floats
 from regimes.covariances import covariance_of_sums
 from regimes.data.history.prices import Prices
 from regimes.errors import InputError
-from regimes.market.features.sets import build_features
 from regimes.market.fit.borrowing import Borrowed
 from regimes.market.fit.regime_model import train
 from regimes.market.fit.study import Study, hindsight_study
@@ -127,9 +126,7 @@ def _shuffled(study: Study, rng: np.random.Generator) -> Study:
         evened=bars.evened[order],
         capped=bars.capped[order],
     )
-    return replace(
-        study, bars=bars, features=build_features(bars, study.settings, study.prices.extras)
-    )
+    return replace(study, bars=bars, features=study.features.with_returns_of(bars))
 
 
 def _filtered(study: Study) -> Floats:
