@@ -1,5 +1,6 @@
 """Timing, peak memory (on Linux) and the rows that every benchmark prints."""
 
+import os
 import re
 import statistics
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 REGIMES = [sys.executable, "-m", "regimes"]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 
 
 class Timing(NamedTuple):

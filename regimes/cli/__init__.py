@@ -1,5 +1,6 @@
 """The `regimes` command."""
 
+import atexit
 import gc
 import sys
 
@@ -11,6 +12,7 @@ _OWN_FLAGS = ("-h", "--help", "--version")
 def main(arguments: list[str] | None = None) -> int:
     """Run a command, or with none open the dashboard. Returns the exit status."""
     gc.set_threshold(100_000)  # loading libraries makes many objects and little garbage
+    atexit.register(gc.freeze)  # nor is there any worth searching them for on the way out
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_FLAGS):
         from regimes.launch import launch
