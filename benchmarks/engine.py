@@ -1,7 +1,9 @@
 """The estimators, against hmmlearn and jumpmodels."""
 
+import sys
 from functools import partial
 from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -9,12 +11,14 @@ from hmmlearn.hmm import GaussianHMM as PeerHMM
 
 import regimes
 from inputs import best_of_ten, feature_matrix, histories, shared
-from measure import header, main, row, timed
+from measure import header, main, row, timed, timed_process
 
 SHAPES = (
     (500, 1, 2), (500, 4, 3), (1000, 12, 2), (2000, 2, 4), (2000, 8, 5), (5000, 1, 3),
-    (5000, 3, 6), (5000, 12, 6), (20_000, 6, 2), (100_000, 4, 3), (1_000_000, 2, 2),
+    (5000, 3, 6), (5000, 12, 6), (20_000, 6, 2),
 )  # fmt: skip
+LONG_SHAPES = ((100_000, 4, 3), (1_000_000, 2, 2))  # hmmlearn takes minutes
+FIRST_FIT = "import regimes; regimes.detect(regimes.sample_prices())"
 
 
 def known_model(features: int, states: int) -> regimes.GaussianHMM:
@@ -36,24 +40,41 @@ def against_best_of_ten(label: str, X: np.ndarray, states: int) -> float:
 
 def real() -> None:
     header("Gaussian fit, last 5,000 rows", "hmmlearn, best of 10")
+    # The rounds of the search were chosen on every other market, from the first.
+    unseen = sorted(shared("markets").iterdir())[1::2]
+    markets = {path.name.split(".")[0]: regimes.read_prices(path) for path in unseen}
     ratios = [
         against_best_of_ten(name, feature_matrix(prices)[-5000:], 3)
-        for name, prices in histories().items()
+        for name, prices in (histories() | markets).items()
     ]
     print(f"| Geometric mean | | | {geometric_mean(ratios):.0f}× | | |")
 
 
-def shapes() -> None:
+def shapes(sizes: tuple[tuple[int, int, int], ...] = SHAPES) -> None:
     header("Gaussian fit, rows × features × states", "hmmlearn, best of 10")
-    for rows, features, states in SHAPES:
+    for rows, features, states in sizes:
         X = known_model(features, states).sample(rows)[0]
         against_best_of_ten(f"{rows:,} × {features} × {states}", X, states)
+
+
+def long_shapes() -> None:
+    shapes(LONG_SHAPES)
 
 
 def many_states() -> None:
     header("Gaussian fit, last 1,000 rows, 6 states", "hmmlearn, best of 10")
     for name, prices in histories().items():
         against_best_of_ten(name, feature_matrix(prices)[-1000:], 6)
+
+
+def start_up() -> None:
+    header("A process that runs `detect` once", "`import pandas`")
+    floor = timed_process([sys.executable, "-c", "import pandas"], 5)
+    with TemporaryDirectory() as kernels:
+        command = ["env", f"NUMBA_CACHE_DIR={kernels}", sys.executable, "-c", FIRST_FIT]
+        for label, runs in (("Compiling its kernels", 1), ("Loading them from disk", 5)):
+            ours = timed_process(command, runs)
+            row(label, ours, floor, f"{ours.seconds / floor.seconds:.2f} times as long")
 
 
 def inference() -> None:
@@ -100,4 +121,4 @@ def jump() -> None:
 
 
 if __name__ == "__main__":
-    main(real, shapes, many_states, inference, student, jump)
+    main(real, shapes, many_states, start_up, long_shapes, inference, student, jump)

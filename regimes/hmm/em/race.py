@@ -26,8 +26,9 @@ class Race:
         self.statuses = np.full(len(starts), RUNNING, dtype=np.int64)
         self.objectives = np.full(len(starts), -np.inf)
         self.standing: Integers = np.arange(len(starts))  # those still in the race, best first
-        self._ranked = self.standing
-        self.steps = 0
+        self._ranked = self.standing  # all that have run
+        self.entered = np.zeros(len(starts), bool)
+        self.steps = 0  # taken by those standing
 
     @property
     def vectors(self) -> Floats:
@@ -50,6 +51,14 @@ class Race:
             else:
                 return
 
+    def begin_heat(self, starts: Integers) -> None:
+        """Race only these starts, which have not run yet."""
+        self.standing, self.steps = starts, 0
+
+    def recall(self, starts: Integers) -> None:
+        """Bring back starts that have taken as many steps as those standing."""
+        self._stand(np.append(self.standing, starts))
+
     def reopen(self) -> None:
         """Bring the dropped starts back."""
         self.standing = self._ranked
@@ -62,9 +71,17 @@ class Race:
         # Sorting each feature's values over the states makes the states' order irrelevant.
         outline = np.sort(np.concatenate([means, 0.5 * np.log(variances)], axis=2), axis=1)
         outline = outline.reshape(len(outline), -1)
-        alike = np.abs(outline[:, None] - outline).max(axis=2) < _SAME_STATES_WITHIN
-        repeats_a_better = np.tril(alike, -1).any(axis=1)
-        self.standing = self.standing[~repeats_a_better][:count]
+        # Comparing every pair in full would take as long as dozens of steps.
+        telling = outline[:, np.ptp(outline, axis=0).argmax()]
+        worse, better = np.nonzero(np.abs(telling[:, None] - telling) < _SAME_STATES_WITHIN)
+        worse, better = worse[worse > better], better[worse > better]
+        alike = np.abs(outline[worse] - outline[better]).max(axis=1) < _SAME_STATES_WITHIN
+        self.standing = np.delete(self.standing, worse[alike])[:count]
+
+    def level_with_leader(self, within: float) -> int:
+        """How many sound starts are this near the best one, itself included."""
+        sound = self.objectives[self.statuses != COLLAPSING]
+        return int(np.count_nonzero(sound > sound.max(initial=-np.inf) - within))
 
     def _has_collapsed(self, start: int) -> bool:
         return bool(self.statuses[start] == COLLAPSING)
@@ -85,7 +102,12 @@ class Race:
         self._traces.append(traces)
         self.steps += steps
         self.objectives = np.fmax(self.objectives, np.fmax.reduce(traces, axis=1))
-        self._ranked = np.lexsort((-self.objectives, self.statuses == COLLAPSING))
+        self.entered[running] = True
+        ranked = np.lexsort((-self.objectives, self.statuses == COLLAPSING))
+        self._ranked = ranked[self.entered[ranked]]
+        self._stand(self.standing)
+
+    def _stand(self, starts: Integers) -> None:
         in_race = np.zeros(len(self.statuses), bool)
-        in_race[self.standing] = True
+        in_race[starts] = True
         self.standing = self._ranked[in_race[self._ranked]]

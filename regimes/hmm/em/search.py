@@ -12,6 +12,7 @@ from regimes.hmm.compiler.kernels import as_floats, is_compiled
 from regimes.hmm.contract import Fit, Prior, Recipe, Stop
 from regimes.hmm.em.packing import pack, pack_model, unpack
 from regimes.hmm.em.race import Race
+from regimes.hmm.em.rounds import thin_out
 from regimes.hmm.em.squarem import COLLAPSING, CONVERGED, RUNNING, advance
 from regimes.hmm.em.starts import random_starts
 from regimes.hmm.em.viterbi_training import hard_chain
@@ -24,12 +25,9 @@ from regimes.hmm.observations import Observations, check_shape, observe, standar
 COVARIANCE_TYPES = ("full", "diag", "tied")
 MAX_STEPS = 1000
 
-#: (steps so far, share of the starts that go on). SQUAREM works in threes.
-_ROUNDS = ((6, 1 / 2), (12, 1 / 6), (21, 1 / 12))
-#: Here leaders emerge later.
-_ROUNDS_FROM_FOUR_STATES = ((6, 2 / 3), (15, 1 / 4), (27, 1 / 8), (60, 1 / 16))
 _SCREEN_BLOCKS, _SCREEN_BLOCK_ROWS = 100, 400
 _MOST_STARTS = 64
+_SOFT_STEPS = 6  # before Viterbi training: the best path through a raw guess tends to skip a state
 _FAINT_RIDGE = 1e-6
 _FLOOR = 0.03  # of each feature's variance, for data on which every start collapses
 _HELD_UP = (
@@ -63,6 +61,8 @@ class EMSearch:
             prior = _standardised(recipe.prior, centre, scale)
             recipe, vectors = replace(recipe, prior=prior), self._start_from(prior)
         else:
+            if warm and recipe.n_starts is None:  # a stated number of starts are all run
+                recipe = replace(recipe, n_starts=_default_starts(n, n_rows))
             given = [pack_model(model, centre, scale) for model in warm]
             vectors = self._starts(scaled, data, recipe, given)
 
@@ -83,7 +83,7 @@ class EMSearch:
             HiddenMarkov(start, transitions, emissions, recipe.row_weight),
             _STOPS[int(race.statuses[best])],
             race.trace(best) - units,
-            np.where(race.statuses == COLLAPSING, np.nan, race.objectives - units),
+            np.where(race.statuses == COLLAPSING, np.nan, race.objectives - units)[race.entered],
             floored,
             remedies=(_HELD_UP,) if floored else (),
         )
@@ -148,12 +148,10 @@ def _race(data: Observations, recipe: Recipe, vectors: Floats, floored: bool) ->
     max_steps = recipe.max_steps or MAX_STEPS
     race = Race(chain_of(n), data, rules, vectors)
     if recipe.hard:
-        race.run_to(_ROUNDS[0][0])  # the best path through a raw guess tends to skip a state
+        race.run_to(_SOFT_STEPS)
         race = Race(hard_chain(), data, rules, race.vectors)
     if not recipe.finish_all and len(vectors) > 1:
-        for steps, share in _ROUNDS if n < 4 else _ROUNDS_FROM_FOUR_STATES:
-            race.run_to(min(steps, max_steps))
-            race.keep(max(2, math.ceil(share * len(vectors))))
+        thin_out(race, recipe, d * n_rows, max_steps)
     race.run_to(max_steps)
     return race
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,10 @@ from hmmlearn import hmm as peer
 
 from known_states import X, truth
 from regimes import GaussianHMM, StudentHMM
+from regimes.hmm.contract import Recipe
+from regimes.hmm.em.search import EMSearch
+from regimes.hmm.emissions.gaussian import Gaussian
+from regimes.threads import one_core
 
 
 @pytest.mark.parametrize("family", [GaussianHMM, StudentHMM])
@@ -92,3 +98,31 @@ def test_textbook_likelihood_on_shanghai(shared_data):
     rows = pd.concat([logs.diff(5), logs.diff(20)], axis=1).loc["2005-06-02":].to_numpy()
     assert len(rows) == 2980
     assert GaussianHMM().fit(rows).score(rows) >= 10_754.5
+
+
+def four_states(apart):
+    rng = np.random.default_rng(0)
+    levels = apart * np.tile(np.arange(4).repeat(50), 3)
+    return rng.normal(size=(2, len(levels))) + levels
+
+
+def test_scouts_that_agree_spare_the_other_starts():
+    search, columns = EMSearch(Gaussian), four_states(apart=3.0)
+    scouted, stated = (search.fit(columns, Recipe(4, n_starts)) for n_starts in (None, 64))
+    assert (len(scouted.objectives), len(stated.objectives)) == (16, 64)
+    assert scouted.trace[-1] == pytest.approx(stated.trace[-1], abs=0.01)
+
+
+def test_every_start_runs_where_scouts_disagree():
+    fit = EMSearch(Gaussian).fit(four_states(apart=0.0), Recipe(4))
+    assert len(fit.objectives) == 64
+    assert not np.isinf(fit.objectives).any()
+    assert np.diff(fit.trace).min() > -1e-7
+
+
+@pytest.mark.parametrize("apart", [0.0, 3.0])
+def test_cores_change_nothing_behind_scouts(apart):
+    fit = partial(EMSearch(Gaussian).fit, four_states(apart), Recipe(4))
+    with one_core():
+        alone = fit()
+    np.testing.assert_array_equal(fit().objectives, alone.objectives)
