@@ -55,7 +55,7 @@ def correlation_chart(period: ByRegime, height: int | None = None) -> Figure:
                 "xaxis": f"x{axis}",
                 "coloraxis": "coloraxis",
                 "hoverongaps": False,
-                "textfont": {"color": "#1B2430", "size": 12 if len(shown) < 7 else 9},
+                "textfont": {"color": "#1B2430"},
                 "texttemplate": "%{z:.2f}" if len(shown) <= _MOST_WITH_FIGURES else "",
                 "hovertemplate": "%{y} and %{x}: %{z:.2f} "
                 "(%{customdata[0]:.2f} to %{customdata[1]:.2f})<extra></extra>",
@@ -64,7 +64,9 @@ def correlation_chart(period: ByRegime, height: int | None = None) -> Figure:
         domain = [(k + 0.03) / count, (k + 0.97) / count]
         layout[f"xaxis{axis}"] = {"domain": domain, "type": "category", "showgrid": False}
         layout[f"xaxis{axis}"] |= {"automargin": True}
-        title = f"{name}, {len(estimate.rows):,} bars" + ": too few" * (not estimate.enough)
+        title = f"{name}<br>{len(estimate.rows):,} bars" + (
+            ": too few" if not estimate.enough else ""
+        )
         place = {"x": (k + 0.5) / count, "y": 1, "xref": "paper", "yref": "paper"}
         titles.append(
             place | {"text": title, "showarrow": False, "xanchor": "center", "yanchor": "bottom"}
@@ -72,7 +74,7 @@ def correlation_chart(period: ByRegime, height: int | None = None) -> Figure:
     return figure(
         traces,
         height or min(140 + 28 * len(shown), 440),
-        margin={"l": 8, "r": 8, "t": 26, "b": 8},
+        margin={"l": 8, "r": 8, "t": 42, "b": 8},
         annotations=titles,
         coloraxis={"colorscale": _SCALE, "cmin": -1, "cmax": 1, "colorbar": {"thickness": 10}},
         yaxis={"type": "category", "autorange": "reversed", "showgrid": False},

@@ -60,7 +60,11 @@ def duration(labelling: Labelling) -> str:
 def _runner_up(labelling: Labelling) -> str:
     state = int(labelling.today.argsort()[-2])
     name, probability = labelling.states.names[state], labelling.today[state]
-    return f"{name} is next, at {chance(probability)}." if probability >= _WORTH_NAMING else ""
+    return (
+        f"The runner-up is {name}, at {chance(probability)}."
+        if probability >= _WORTH_NAMING
+        else ""
+    )
 
 
 def direction(labelling: Labelling) -> str:

@@ -70,7 +70,7 @@ def traffic_light_sentence(record: LimitRecord) -> str:
     span = record.series.study.spacing.count(BASEL_BARS)
     if (light := record.traffic_light) is None:
         return f"The Basel traffic light needs {span}, and this record has {len(record.losses):,}."
-    count = f"{light.breaches} breach" + "es" * (light.breaches != 1)
+    count = f"{light.breaches} breach" + ("es" if light.breaches != 1 else "")
     return (
         f"Basel traffic light: {light.zone}, with {count} in the last {span} "
         "(yellow from 5, red from 10)."

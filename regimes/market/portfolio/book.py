@@ -153,8 +153,12 @@ class _Shelf:
         if missing := [symbol for symbol, one in found.items() if one is None]:
             if len(self._unreadable) == len(self._names) > 0:  # such as the one wide file
                 raise self._unreadable[self._names[0]]
-            given = f" The prices given are those of {listed(self._names, 8)}." * bool(self._names)
-            unread = f" {listed([*self._unreadable])} could not be read." * bool(self._unreadable)
+            given = (
+                f" The prices given are those of {listed(self._names, 8)}." if self._names else ""
+            )
+            unread = (
+                f" {listed([*self._unreadable])} could not be read." if self._unreadable else ""
+            )
             raise Unpriced(f"There are no prices for {listed(missing, 8)}.{given}{unread}")
         if failed := {s: one for s, one in found.items() if isinstance(one, InputError)}:
             reasons = [f"{symbol}: {error}" for symbol, error in failed.items()][:_MOST_REASONS]

@@ -190,7 +190,7 @@ def show_predictions(prefix: str, comparison: Comparison, model: str, table: Nam
     st.text(summary)
     show_notices(notices)
     download_csv("Download predictions", lambda: scored, "predictions.csv")
-    shown = scored[[answer, *[warning] * bool(marked.any()), *chances, *table.frame.columns]]
+    shown = scored[[answer, *([warning] if marked.any() else []), *chances, *table.frame.columns]]
     options: dict[str, Any] = {"placeholder": "", "column_config": {warning: {"width": 330}}}
     show_frame(shown.head(_PREVIEW_ROWS), hide_index=True, alt="Predictions", **options)
     if marked[_PREVIEW_ROWS:].any():

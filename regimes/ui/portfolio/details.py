@@ -71,7 +71,7 @@ def _by_regime(result: Portfolio) -> None:
         note(shortage)
     if len(period.symbols) > 1:
         draw(correlation_chart(period), "The holdings' correlations in each regime, side by side")
-        some = f" of the {MOST_IN_HEATMAP} largest" * (len(period.symbols) > MOST_IN_HEATMAP)
+        some = f" of the {MOST_IN_HEATMAP} largest" if len(period.symbols) > MOST_IN_HEATMAP else ""
         st.caption(f"Correlations{some}. Point at one for its 95% interval.")
     measure = controls.segments(
         "Measure",
