@@ -17,7 +17,7 @@ from regimes.market.fit.rows import Rows
 _LEAST_SHARE = 1e-6
 _SHARES_ALONE = (0.1, 0.9)  # any lower, and the calls would come months late
 _LEAST_SPREAD = 0.01  # of a series' variance, so that a 0/1 flag leaves room for doubt
-_QUICK_FROM = 0.3  # as a fresh share
+_QUICK_FROM, _TELLING_FROM = 0.3, 0.01  # shares of a series' variance: fresh, and between states
 
 
 class OutsideEvidence:
@@ -37,22 +37,26 @@ class OutsideEvidence:
         #: Of each series' variance, what the row before leaves unexplained.
         self.fresh_shares = (1 - correlations**2).clip(_LEAST_SHARE)
 
-    @property
-    def rounds(self) -> int:
-        """A quick series sharpens the labels, so its means are worth taking from them again."""
-        return 2 if self.fresh_shares.max() > _QUICK_FROM else 1
+    def sharpens(self, smoothed: Floats) -> bool:
+        """Whether a series is quick and telling, so that its means are worth taking again."""
+        explained = self._by_state(smoothed)[1] / (self._seen.sum(axis=1) * self._variances)
+        return bool(np.any((self.fresh_shares > _QUICK_FROM) & (explained > _TELLING_FROM)))
 
     def joined(self, model: Model, smoothed: Floats) -> Model:
         """Each state's mean comes from `smoothed`. The spread around it is the same in all."""
-        counts, shares = smoothed @ self._seen.T + 1e-9, self.fresh_shares
-        means = smoothed @ self._offsets.T / counts
-        between = (counts * means**2).sum(axis=0)
-        within = self._variances - between / counts.sum(axis=0)
+        (means, between), shares = self._by_state(smoothed), self.fresh_shares
+        within = self._variances - between / self._seen.sum(axis=1)
         within = np.fmax(within, _LEAST_SPREAD * self._variances)
         # The means of a slow series lie apart by chance alone, so they shrink by chance's part.
         independent = between * shares / (1 + np.sqrt(1 - shares)) ** 2
         means *= independent / (independent + (len(means) - 1) * within)
         return cast("Extensible", model).extended(self._centres + means, within, shares)
+
+    def _by_state(self, smoothed: Floats) -> tuple[Floats, Floats]:
+        """The mean offsets, (states, series), and the sum of squares that they explain."""
+        counts = smoothed @ self._seen.T + 1e-9
+        means = smoothed @ self._offsets.T / counts
+        return means, (counts * means**2).sum(axis=0)
 
 
 def measured(rows: Rows) -> Rows:

@@ -173,7 +173,7 @@ def _with_outside(own: Training, rows: Rows, used: Flags, edges: Integers | None
     if not used[rows.n_own :].any():
         return Training(states, smoothed)
     evidence = OutsideEvidence(rows.columns[rows.n_own :][used[rows.n_own :]])
-    for _ in range(evidence.rounds):
+    for _ in range(2 if evidence.sharpens(smoothed) else 1):
         states = replace(states, model=evidence.joined(own.states.model, smoothed))
         smoothed = states.smoothed(rows, edges)
     return Training(replace(states, returns=fit_return_laws(rows.returns, smoothed)), smoothed)
