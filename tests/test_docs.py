@@ -31,6 +31,10 @@ def test_examples_run(page, tmp_path, monkeypatch, yahoo):
     Path("histories").mkdir()
     for name in ("prices.csv", "histories/one.csv"):
         Path(name).write_bytes(as_csv(simulate(1000)))
+    market = simulate(1000)
+    gains = 100 * market["price"].pct_change()
+    gains.to_frame("Mkt-RF").assign(HML=gains / 2).to_csv("factors.csv")
+    (15 + 10 * market["state"]).rename("Close").to_csv("vix.csv")
     for ticker in ("SPY", "QQQ"):
         yahoo.add(ticker, simulate(600))
     exec("\n".join(blocks(page, "python")), {})
