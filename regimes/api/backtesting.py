@@ -17,10 +17,11 @@ from regimes.charts.backtest import equity_chart
 from regimes.charts.risk import breach_chart
 from regimes.charts.style import Figure
 from regimes.data.history.answers import Splits
+from regimes.errors import Notice
 from regimes.market.fit.borrowing import Borrowed, borrow
 from regimes.market.fit.description import episodes
 from regimes.market.fit.detection import Detection, fit_in_hindsight
-from regimes.market.fit.labelling import Labelling
+from regimes.market.fit.labelling import Labelling, Reading
 from regimes.market.fit.walk_forward import Schedule, walk
 from regimes.market.risk.outlook import Outlook, outlook
 from regimes.market.risk.series import RiskSeries
@@ -47,6 +48,16 @@ if TYPE_CHECKING:
 
 class BacktestResult(Presented, WithRisk, WithOutside, Backtest):
     """`table` has a row per scored bar, and `strategies` each rule's figures."""
+
+    @property
+    def current(self) -> Reading:
+        """The latest call."""
+        return self.walked.current
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """About the data, then about the latest refit."""
+        return self.walked.notices
 
     @cached_property
     def what_followed(self) -> pd.DataFrame:

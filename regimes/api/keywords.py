@@ -79,6 +79,8 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
             remedy = (
                 f"Did you mean {' or '.join(likely)}?" if likely else f"Use: {', '.join(names)}."
             )
+            if keyword in inspect.signature(read_prices).parameters and "prices" in names:
+                remedy = f"Pass regimes.read_prices(source, {keyword}=...) as the prices."
             raise UnknownKeyword(f"{function.__name__} has no option {keyword}. {remedy}")
         return function(*arguments, **keywords)
 

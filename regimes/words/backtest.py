@@ -15,8 +15,8 @@ def terms(result: Backtest, held: str = "") -> str:
     first, last = spacing.iso(result.dates[[0, -1]])
     held = held or rule(trading, result.walked.states.names)
     return (
-        f"Scored from {first} to {last}: {ledger.years:.3g} years, of "
-        f"{spacing.count(ledger.bars_per_year)} each. {held} "
+        f"Scored from {first} to {last}, with a year of "
+        f"{spacing.count(ledger.bars_per_year)}. {held} "
         f"Trades come {spacing.count(trading.delay)} after each signal, at {trading.cost_bp:g} "
         f"bp a side. Cash earns {_exact(trading.cash_yield)}. {refitting(result.walked)}"
     )
@@ -38,12 +38,9 @@ def rule(trading: Trading, names: tuple[str, ...]) -> str:
 def refitting(walked: WalkForward) -> str:
     """What each model was fitted to."""
     schedule, steps = walked.schedule, np.diff(walked.edges)
-    months, years = schedule.refit_months, schedule.train_years
-    rows = (
-        f"the last {years:g} years"
-        if schedule.rolling
-        else f"all earlier bars, from {years:g} years on"
-    )
+    months, study = schedule.refit_months, walked.source.study
+    window = study.spacing.count(study.features.first + walked.source.first)
+    rows = f"the last {window}" if schedule.rolling else f"all earlier bars, at first {window}"
     interval = "month" if months == 1 else f"{months:g} months"
     if steps.max() > steps[0]:
         interval += f" (later, once the bars have grown by {_exact(LEAST_GROWTH)})"

@@ -48,8 +48,9 @@ def duration(labelling: Labelling) -> str:
     """How long the regime has lasted, against its usual length."""
     now, spacing = labelling.current, labelling.study.spacing
     usual = spacing.count(labelling.states.usual_lengths[now.state])
-    lasted = f"{spacing.count(now.age)}, since {now.since.replace('T', ' ')}"
-    before = f", after {now.previous}" if now.previous else ""
+    least = "" if now.previous else "at least "  # no earlier call is known
+    lasted = f"{least}{spacing.count(now.age)}, since {now.since.replace('T', ' ')}"
+    before = f", after {now.previous}" if now.previous else " or earlier"
     sentence = f"{now.name} for {lasted}{before}; its usual length is {usual}."
     (drawn,) = spacing.iso(labelling.dates[runs_of(labelling.labels)[0][-1:]])
     if drawn == now.since:

@@ -21,6 +21,7 @@ class Evidence:
     returns: Floats | None = None  # as the source states them: simple or log, fraction or percent
     splits: Floats | None = None  # new shares for each old one, on a split's first row
     adjusted: bool = False  # the source says that its prices allow for splits
+    compounded: bool = False  # the prices are made from stated returns, so none is a stray tick
     unfinished: bool | None = None  # whether the last bar is still trading, if the source says
 
     def take(self, rows: Integers | Flags | slice) -> "Evidence":

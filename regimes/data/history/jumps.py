@@ -183,7 +183,9 @@ def _is_bad_tick(witnesses: Witnesses, row: int, sudden: bool) -> bool:
     left = abs(moves[row] + moves[row + 1]) / abs(moves[row]) if sudden else 1.0
     if abs(moves[row]) > _ABSURD:
         return bool(left < 0.25)
-    if left >= 0.25 or witnesses.surge(row) or witnesses.traded_through(row + 1):
+    if left >= 0.25 or witnesses.evidence.compounded:
+        return False
+    if witnesses.surge(row) or witnesses.traded_through(row + 1):
         return False
     return bool(left < 0.12) or witnesses.outside_its_bar(row)
 

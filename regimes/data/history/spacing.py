@@ -62,7 +62,8 @@ def spacing_of(dates: pd.DatetimeIndex) -> Spacing:
     if not intraday:
         return Spacing(days_per_year, "day")
     bars = np.diff(firsts, append=len(days))
-    if len(firsts) > 1 and not openings(dates).any():  # a market that never closes
+    at_midnight = len(firsts) > 1 or dates[0] == dates[0].normalize()
+    if at_midnight and len(dates) > 1 and not openings(dates).any():  # a market that never closes
         per_day = 1 / days_since_last(dates)[1:].mean()
         return Spacing(float(round(365 * per_day)), "bar", intraday=True)
     # The first and last days of an export are often cut short.

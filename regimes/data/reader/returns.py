@@ -21,6 +21,7 @@ UNITS = ("percent", "fraction", "log", "gross")
 NOT_RETURNS = "none"
 _EXAMPLES = "A gain of 1% is 1 in percent, 0.01 as a fraction, 0.00995 as a log and 1.01 gross."
 _MISSING_CODES = (-99.99, -999.0, -9999.0)
+_STATED = Evidence(adjusted=True, compounded=True)
 _FIRST_PRICE = 100.0
 _FEWEST_TO_TELL = 12
 _LEVEL_FROM = 0.7  # autocorrelation; the smoothed returns of private funds stay below it
@@ -104,7 +105,7 @@ def compound(
         raise InputError(f"Column {column.name!r} of {origin.name} has no returns. Choose another.")
     if known[0] == 1 and np.isnan(values[rows[0]]):
         growth[rows[0]] = 1.0
-    prices = assemble(pd.DatetimeIndex(moments), growth, volume, origin, Evidence(adjusted=True))
+    prices = assemble(pd.DatetimeIndex(moments), growth, volume, origin, _STATED)
     frame, spacing = prices.frame, spacing_of(prices.frame.index)
     level = np.log(frame["price"].to_numpy()).cumsum()
     typical = float(np.median(np.log(frame["price"]))) * spacing.bars_per_year

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
+from regimes.data.history.answers import FOR_ALL, Answers
 from regimes.data.history.halts import traded_spacing
 from regimes.data.history.prices import Prices
 from regimes.data.history.traded import traded_rows
-from regimes.errors import InputError, Notice
+from regimes.errors import ChoiceNeeded, InputError, Notice
 from regimes.market.features.bars import bars_of
-from regimes.market.fit.carrying import Carried, carry_calls
+from regimes.market.fit.carrying import Carried, carry_calls, dated_by_close
 from regimes.market.fit.labelling import RECENT_BARS
 from regimes.market.fit.study import Study, prices_under_study, study_of
 from regimes.market.fit.walk_forward import Schedule, WalkForward, walk
@@ -77,8 +78,8 @@ def walk_borrowed(
 
 
 def market_settings(settings: Settings) -> Settings:
-    """The first date and the answers about jumps are the series'. All earlier rows may train."""
-    return replace(settings, start=None, splits=None)
+    """The first date and any dated answers are the series'. All earlier rows may train."""
+    return replace(settings, start=None, splits=Answers.parse(settings.splits).others)
 
 
 def borrow(
@@ -86,7 +87,8 @@ def borrow(
 ) -> Borrowed:
     """Label the series from the market's first call to its last. For `lag`, see `carry_calls`."""
     settings = replace(settings, features="daily", states=market.study.settings.states)
-    prices = prices_under_study(prices, settings)
+    _require_answers(market)
+    prices = dated_by_close(prices_under_study(prices, settings), market.study)
     study = _study(prices, settings)
     carried = carry_calls(market, study.bars, study.spacing, lag)
     called = np.flatnonzero((carried.rows >= 0) & ~carried.stale)
@@ -111,6 +113,18 @@ def borrow(
         carried,
         lag,
     )
+
+
+def _require_answers(market: WalkForward) -> None:
+    prices = market.study.prices
+    dates = prices.traded.dates[[jump.row for jump in prices.traded.moves.open_jumps]]
+    if listed := prices.spacing.iso(dates[dates > market.dates[0]]):
+        question = (
+            f"The jump of {prices.origin.title} on {', '.join(listed[:10])} may be an unadjusted "
+            "split or a real move, and its regimes depend on which. In the dashboard, answer on "
+            "that market's own page."
+        )
+        raise ChoiceNeeded(question, "splits", FOR_ALL)
 
 
 def _study(prices: Prices, settings: Settings) -> Study:

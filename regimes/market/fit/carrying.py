@@ -1,15 +1,18 @@
 """One market's calls, carried onto another series' dates without using any before it existed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from regimes.arrays import Flags, Floats, Integers
+from regimes.data.history.prices import Prices
 from regimes.data.history.rolling import lagged
 from regimes.data.history.spacing import YEAR, Spacing, period_ends
+from regimes.errors import Notice
 from regimes.market.features.bars import Bars
 from regimes.market.fit.labelling import Labelling
+from regimes.market.fit.study import Study
 from regimes.options import require_between
 
 LONGEST_LAG = 20
@@ -53,6 +56,33 @@ def carry_calls(market: Labelling, bars: Bars, spacing: Spacing, lag: int | None
     rows = rows - (len(theirs) - len(market.dates))
     stale = age > max(_STALE_DAYS, _STALE_BARS * YEAR / study.spacing.bars_per_year)
     return Carried(np.maximum.accumulate(rows), latest, stale, waits)
+
+
+def dated_by_close(prices: Prices, market: Study) -> Prices:
+    """The same prices, dated by the ends of their bars if they were by the starts.
+
+    Yahoo dates a week or a month by its first day, but gives its last close. The market's own
+    returns show whether that is so.
+    """
+    stamps = prices.frame.index
+    ends = period_ends(stamps, prices.spacing)
+    shared = np.flatnonzero((stamps >= market.bars.dates[0]) & (ends <= market.bars.dates[-1]))
+    shared = shared[:_ROWS_TO_JUDGE]
+    if ends.equals(stamps) or market.spacing.unit == prices.spacing.unit or len(shared) < 12:
+        return prices
+    own = np.diff(np.log(prices.frame["price"].to_numpy()[shared]))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        by_end, by_stamp = (
+            abs(np.corrcoef(own, np.diff(np.log(market.price_on(dates[shared]))))[0, 1])
+            for dates in (ends, stamps)
+        )
+    if not by_end - by_stamp > 2 / np.sqrt(len(shared)) or not ends.is_unique:
+        return prices
+    unfinished = (stamps <= market.bars.dates[-1]) & (ends > market.bars.dates[-1])
+    frame = prices.frame.set_axis(ends.where(~unfinished, market.bars.dates[-1]).rename("date"))
+    message = "Bars were dated by their first day but hold their last close, so they are redated."
+    notices = (*prices.reading_notices, Notice("shifted_dates", message))
+    return replace(prices, frame=frame, reading_notices=notices)
 
 
 def _closes(

@@ -64,7 +64,7 @@ class Backtest:
     @cached_property
     def ledger(self) -> Ledger:
         """The dates, costs and cash that all strategies share."""
-        per_year, trading = self.walked.study.spacing.bars_per_year, self.trading
+        per_year, trading = self.walked.study.prices.spacing.bars_per_year, self.trading
         return Ledger(self.dates, per_year, trading.cost_bp, trading.cash_yield)
 
     @cached_property

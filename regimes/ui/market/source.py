@@ -179,7 +179,10 @@ def _with_other_series(market: Market) -> Market:
     market = replace(market, source=market.source | other.source)
     if other.market is None:
         return replace(market, prices=with_extras(market.prices, other.extras))
-    lender = Market(with_extras(other.market, other.extras), market_settings(market.settings), {})
+    answered = replace(
+        market_settings(market.settings), splits=jump_answers().get(other.market.digest)
+    )
+    lender = Market(with_extras(other.market, other.extras), answered, {})
     return replace(market, lender=lender, lag=other.lag)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from markets import as_prices, kinds, simulate
-from regimes.errors import InputError
-from regimes.market.fit.borrowing import borrow
+from markets import as_prices, kinds, simulate, with_split
+from regimes.errors import ChoiceNeeded, InputError
+from regimes.market.fit.borrowing import borrow, walk_borrowed
 from regimes.market.fit.walk_forward import Schedule, walk
 from regimes.market.settings import Settings
 from regimes.market.trading.backtest import Backtest
@@ -121,3 +121,25 @@ def test_the_check_passes_a_follower_and_not_an_unrelated_market(market):
 
     assert passed(follower(1, 0))
     assert sum(passed(simulate(1200, seed=seed)) for seed in range(1, 21)) <= 3
+
+
+@pytest.mark.parametrize(("by_start", "by_end"), [("MS", "ME"), ("W-MON", "W-SUN")])
+def test_bars_dated_by_their_first_day_get_the_calls_of_their_close(market, by_start, by_end):
+    daily = follower(1, 0)[["price", "volume"]]
+    starts = daily.resample(by_start, closed="left", label="left").last()
+    early, late = (
+        borrow(as_prices(bars), market, SETTINGS)
+        for bars in (starts, daily.resample(by_end).last())
+    )
+    assert "shifted_dates" in kinds(early.notices)
+    np.testing.assert_array_equal(early.filtered[:, : len(late.dates)], late.filtered)
+    on_the_first = as_prices(daily.resample(by_start, closed="left", label="left").first())
+    assert "shifted_dates" not in kinds(borrow(on_the_first, market, SETTINGS).notices)
+
+
+def test_a_split_in_the_other_market_is_asked_about(market):
+    fund, split = as_prices(follower(1, 0)), as_prices(with_split(MARKET, 800))
+    with pytest.raises(ChoiceNeeded, match="its regimes depend on which"):
+        walk_borrowed(fund, split, SETTINGS, SCHEDULE)
+    adjusted = walk_borrowed(fund, split, Settings(states=2, splits="adjust"), SCHEDULE)
+    assert (adjusted.labels == borrow(fund, market, SETTINGS).labels).mean() > 0.99

@@ -107,3 +107,11 @@ def test_a_history_s_doubling_stays_in_its_download(shared_data):
     prices = regimes.read_prices(shared_data / "histories/shanghai.csv")
     table = regimes.backtest(prices, refit_months=120).table.set_index("date")
     pd.testing.assert_series_equal(table["price"], prices.frame["price"][table.index])
+
+
+def test_a_stated_loss_counts_though_the_next_return_undoes_it():
+    returns = simulate(900)["price"].pct_change().rename("r")[1:]
+    returns.iloc[700:702] = [-0.4, 0.66]
+    prices = regimes.read_prices(returns.to_frame(), returns="fraction")
+    assert "bad_tick" not in kinds(prices.notices)
+    assert held(prices).max_drawdown >= 0.4

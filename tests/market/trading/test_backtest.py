@@ -164,7 +164,7 @@ def test_the_terms_state_every_assumption_in_force():
     stated = terms(regimes.backtest(as_prices(simulate()), **QUICK, **options))
     for part in ("25% in Normal, -50% in Turbulent", "calls of 80%", "2.25%", "every 2 months"):
         assert part in stated
-    assert "the last 1.5 years" in stated
+    assert "the last 378 days" in stated
 
 
 def test_a_tick_that_is_first_adjusted_as_a_split_tells_nothing_of_the_next_bar():

@@ -37,7 +37,7 @@ def test_growth_and_cash_are_counted_by_the_dates(change):
     per_year = (len(price) - 1) / years
     assert held.volatility == pytest.approx(price.pct_change().std() * per_year**0.5, rel=0.01)
     assert result.strategies["regimes"].cagr == pytest.approx(0.03)
-    assert f"{per_year:.0f} days each" in terms(result)
+    assert f"a year of {per_year:.0f} days" in terms(result)
 
 
 @pytest.mark.parametrize("daily_rows", [300, 2500])
@@ -56,6 +56,8 @@ def test_a_market_that_never_closes_has_every_minute_of_the_year(rows):
     prices = as_prices(simulate(rows, freq="min"))
     assert prices.spacing.bars_per_year == 525_600
     assert "525,600 bars a year" in what_was_read(prices)
+    result = regimes.backtest(prices)
+    assert result.ledger.bars_per_year == result.walked.study.spacing.bars_per_year == 525_600
 
 
 def test_a_regime_s_return_is_what_a_year_of_it_compounds_to():
