@@ -35,7 +35,8 @@ class HiddenMarkov:
     def evidence(self, columns: Floats, alarms: Floats | None) -> Floats:
         """Each row's log weight for each state, (states, rows). All inference starts here."""
         densities = self.emissions.log_densities(columns)
-        densities *= self.row_weight
+        if self.row_weight != 1.0:
+            densities *= self.row_weight
         return alarmed(densities, alarms)
 
     def filter(

@@ -114,5 +114,6 @@ def _scaled_passes(
     densities = np.array(densities, np.float64, order="C")
     weights, counts = np.empty_like(densities), np.zeros_like(transitions)
     total = chain_of(len(start))(start, transitions, densities, edges, weights, counts, smooth)
-    weights /= weights.sum(axis=0)
+    if not smooth:
+        weights /= weights.sum(axis=0)
     return weights, total
