@@ -50,8 +50,10 @@ def fit(options: Namespace) -> None:
     from regimes.market.saved.applying import PRICES_ALONE, saved_model
     from regimes.market.saved.file import model_file
 
-    if options.as_known_then and (not options.report or options.save or options.load):
-        raise InputError("--as-known-then applies to --report, and not to a saved model.")
+    if options.as_known_then and (options.save or options.load):
+        raise InputError("--as-known-then refits, so it cannot be used with --save or --load.")
+    if options.as_known_then and not options.report:
+        raise InputError("--as-known-then changes only the brief. Add --report FILE.html.")
     prices, settings = _prices(options), _fields(options, Settings)
     saved = regimes.read_model(options.load) if options.load else None
     if saved:
@@ -61,7 +63,8 @@ def fit(options: Namespace) -> None:
     detection = regimes.detect(prices, load=saved, **settings, **other_series(options))
     if options.save:  # so that all it shows is what --load will show again
         saved = saved_model(detection)
-        detection = regimes.detect(prices, load=saved, **settings)
+        if not options.load:  # the model holds the answers about splits
+            detection = regimes.detect(prices, load=saved, **settings | {"splits": None})
         write_whole(options.save, model_file(saved))
     if options.out:
         write_whole(options.out, to_csv_bytes(detection.table))

@@ -1,5 +1,6 @@
 """Words about a saved model."""
 
+from regimes.data.files.documents import UNNAMED
 from regimes.market.saved.applying import Applied
 
 CALLS = (
@@ -17,4 +18,5 @@ def saved_line(applied: Applied) -> str:
         if later
         else "No bar here is later than that."
     )
-    return f"Saved model, trained on {data.source}, {span}. {new}"
+    source = "" if data.source == UNNAMED else f"{data.source}, "
+    return f"Saved model, trained on {source}{span}. {new}"

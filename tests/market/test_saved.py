@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import regimes
-from markets import as_csv, as_prices, damaged, kinds, simulate
+from markets import as_csv, as_prices, damaged, kinds, simulate, with_split
 from regimes.cli import main
 from regimes.data.files.sources import Upload
 from regimes.market.saved.file import checksum
@@ -200,11 +200,13 @@ def test_a_damaged_or_newer_file_is_refused(edit, message, text):
 @pytest.mark.parametrize(
     ("frame", "options", "message"),
     [
-        (simulate(1000, seed=5), {}, "moved otherwise"),
-        (FRAME[::5], {}, "261 bars a year, and test has 52"),
+        (simulate(1000, seed=5), {}, r"trained on \(test\): their returns differ"),
+        (FRAME[::5], {}, "261 bars a year, and these prices have 52"),
         (FRAME.assign(volume=np.nan), {}, "sees volume"),
         (FRAME[:30], {}, "needs at least 44 rows"),
-        (FRAME, {"states": 4}, "has states 3, not 4"),
+        (FRAME, {"states": 4}, "with states set to 3, not 4"),
+        (FRAME, {"plain": True}, "with the plain option off"),
+        (FRAME, {"windows": (3, 15)}, "with windows set to 5,20, not 3,15"),
     ],
 )
 def test_prices_or_options_of_another_kind_are_refused(frame, options, message, text):
@@ -223,3 +225,56 @@ def test_the_command_line_guards_the_model_and_rebuilds_its_brief(capsys):
     assert "View: saved model." in brief
     assert main(brief.rpartition(">regimes ")[2].partition("<")[0].split()) == 0
     assert Path("brief.html").read_text(encoding="utf-8") == brief
+
+
+def scaled(frame, rows, factor):
+    frame = frame.copy()
+    frame.iloc[rows, 0] *= factor
+    return frame
+
+
+@pytest.mark.parametrize("answer", ["adjust", "keep"])
+def test_an_answer_for_every_jump_covers_only_those_of_training(answer):
+    split = with_split(FRAME, 300)
+    trained = regimes.detect(as_prices(split[:700]), splits=answer)
+    trained.save("m.json")
+    found = regimes.detect(as_prices(scaled(split, -1, 0.5)), load="m.json")
+    assert (found.current.name, found.current.open_jump) == ("Turbulent", found.current.date)
+    assert found.table["price"][:680].equals(trained.table["price"])
+    assert "model_input" not in kinds(found.notices)
+
+
+@pytest.mark.parametrize(
+    ("rows", "factor", "answer"),
+    [
+        (slice(300), 4, "{}=4:1"),
+        (slice(300), 4, "{}=adjust"),
+        (slice(300), 4, "adjust"),
+        (slice(300), 0.1, "{}=1:10"),
+        (slice(300), 1.02, "{}=1.02:1"),
+        (300, 1.3, "{}=error"),
+    ],
+)
+def test_a_stored_answer_lasts_as_long_as_its_jump(rows, factor, answer):
+    jumpy, splits = scaled(FRAME, rows, factor), answer.format(FRAME.index[300].date())
+    trained = regimes.detect(as_prices(jumpy[:700]), splits=splits)
+    trained.save("m.json")
+    after_dividend = regimes.detect(as_prices(scaled(jumpy, slice(900), 0.99)), load="m.json")
+    np.testing.assert_allclose(after_dividend.table["price"][:680], trained.table["price"] * 0.99)
+    mended = regimes.detect(as_prices(FRAME), load="m.json")
+    np.testing.assert_allclose(mended.table["price"], FRAME["price"][20:])
+    assert not any("as you chose" in notice.message for notice in mended.notices)
+
+
+def test_prices_without_a_name_are_not_given_one():
+    regimes.detect(FRAME).save("m.json")
+    with pytest.raises(regimes.InputError, match="was trained on: their returns differ"):
+        regimes.detect(simulate(1000, seed=5), load="m.json")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("", "Add --report"), ("--report b.html --save m.json", "with --save")]
+)
+def test_as_known_then_names_what_is_wrong(line, message, capsys):
+    assert main(["fit", "--as-known-then", *line.split()]) == 2
+    assert message in capsys.readouterr().err

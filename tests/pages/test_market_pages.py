@@ -243,7 +243,7 @@ def test_a_downloaded_model_labels_later_prices(monkeypatch):
     assert "It labels 502 days after that" in words(app)
     assert "Features" not in [box.label for box in app.selectbox]
     assert downloads[-1]() == model
-    assert "moved otherwise" in words(choose(app, "Sample", "AAPL"))
+    assert "their returns differ" in words(choose(app, "Sample", "AAPL"))
 
 
 def test_the_model_page_shows_the_textbook_s_fit_where_it_differs():

@@ -18,6 +18,7 @@ from regimes.market.fit.labelling import RECENT_BARS
 from regimes.market.fit.study import Study, prices_under_study, require_rows
 from regimes.market.fit.walk_forward import DECIMALS
 from regimes.market.saved import checks
+from regimes.market.saved.jumps import answered_moves, answers_used, still_standing
 from regimes.market.saved.model import Benchmarks, SavedModel, TrainingData
 from regimes.market.settings import Settings
 
@@ -69,8 +70,13 @@ class Applied(Detection):
 
 def settings_under(saved: SavedModel, prices: Prices, chosen: Settings) -> Settings:
     """The model's own, but for the dates and the answers about jumps in `chosen`."""
-    start, splits = chosen.start or saved.settings.start, _answers(saved, prices, chosen)
-    return replace(saved.settings, start=start, end=chosen.end, splits=splits)
+    start = chosen.start or saved.settings.start
+    dated = replace(saved.settings, start=start, end=chosen.end, splits=None)
+    old, new = Answers.parse(saved.settings.splits), Answers.parse(chosen.splits)
+    if old.by_date:
+        old = still_standing(old, saved.answered_moves, prices_under_study(prices, dated))
+    by_date = dict(old.by_date) | dict(new.by_date)
+    return replace(dated, splits=Answers(tuple(sorted(by_date.items())), new.others).text)
 
 
 def apply_model(saved: SavedModel, prices: Prices, chosen: Settings) -> Applied:
@@ -90,18 +96,24 @@ def saved_model(detection: Detection) -> SavedModel:
     study = detection.study
     if study.prices.extras:
         raise InputError(PRICES_ALONE)
+    answers = answers_used(study.prices)
+    prices, settings = (
+        replace(study.prices, answers=answers),
+        replace(study.settings, splits=answers.text),
+    )
     saved = SavedModel(
-        study.settings,
+        settings,
         study.spacing,
         Limits(),
         study.features.members,
         study.features.first,
         detection.states,
         _training_data(study),
+        answered_moves(prices, answers),
         Benchmarks("", detection.today, (0.0, 0.0, 0.0)),
     )
     # Measured as a later run will, which cleans the prices without hindsight.
-    again = replace(detection, study=_study(saved, study.prices, study.settings))
+    again = replace(detection, study=_study(saved, prices, settings))
     sizes = checks.move_sizes(again)
     low, usual, high = (float(measure(sizes)) for measure in (np.nanmin, np.nanmean, np.nanmax))
     (date,) = study.spacing.iso(again.dates[-1:])
@@ -116,13 +128,6 @@ def _study(saved: SavedModel, prices: Prices, settings: Settings) -> Study:
     require_rows(prices, bars, first + RECENT_BARS + 4, "The saved model needs")
     columns = np.array([feature.fitted(bars)[first:] for feature in saved.features])
     return Study(prices, settings, spacing, bars, Features(saved.features, columns, first), ())
-
-
-def _answers(saved: SavedModel, prices: Prices, chosen: Settings) -> str | None:
-    """Those given in training still hold, on the dates that these prices have."""
-    old, new = Answers.parse(saved.settings.splits), Answers.parse(chosen.splits)
-    kept = {date: said for date, said in old.by_date if not prices.frame.loc[date:date].empty}
-    return Answers(tuple(sorted((kept | dict(new.by_date)).items())), new.others or old.others).text
 
 
 def _training_data(study: Study) -> TrainingData:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regimes.arrays import Floats
+from regimes.data.files.documents import UNNAMED
 from regimes.data.history.prices import Prices
 from regimes.data.history.rolling import trailing_mean
 from regimes.data.history.spacing import Spacing
@@ -37,7 +38,7 @@ def require_spacing(prices: Prices, saved: SavedModel) -> None:
         ratios.append(np.diff(prices.frame.index).min() / np.diff(samples).min())
     if given.intraday != own.intraday or np.abs(np.log(ratios)).min() > math.log(_LIKE_SPACING):
         raise InputError(
-            f"The saved model is for {_bars(own)}, and {prices.origin.title} has {_bars(given)}. "
+            f"The saved model is for {_bars(own)}, and these prices have {_bars(given)}. "
             "Use bars of the same length, or fit a new model."
         )
 
@@ -46,24 +47,28 @@ def _bars(spacing: Spacing) -> str:
     return f"{spacing.bars_per_year:,.10g} bars a year"
 
 
+def _named(saved: SavedModel) -> str:
+    return "" if saved.training.source == UNNAMED else f" ({saved.training.source})"
+
+
 def require_same_market(study: Study, saved: SavedModel) -> None:
     """Refuse prices that moved otherwise on the training dates, or that lack a feature."""
-    title, samples = study.prices.origin.title, pd.Series(saved.training.sample_returns)
+    samples = pd.Series(saved.training.sample_returns)
     rows = study.bars.dates.get_indexer(pd.to_datetime(samples.index, format="ISO8601"))
     apart = np.abs(study.bars.real.settled[rows] - samples.to_numpy())[rows > 0]
     limit = _SAME_MOVE * math.sqrt(saved.states.long_run_variance)
     if len(apart) >= _FEWEST_SAMPLES and (apart > limit).mean() > 0.5:
         raise InputError(
-            f"The saved model was trained on {saved.training.source}, and {title} moved otherwise "
-            "on the same dates. Use that market's prices, or fit a new model to these."
+            f"These are not the prices that the saved model was trained on{_named(saved)}: their "
+            "returns differ on the same dates. Use that market's prices, or fit a new model."
         )
     needed = any(
         isinstance(one, VolumeGrowth) for one in compress(saved.features, saved.states.used)
     )
     if needed and np.isnan(study.bars.volume).all():
         raise InputError(
-            f"The saved model sees volume, and {title} has none. Use prices with volume, or fit a "
-            "new model."
+            "The saved model sees volume, and these prices have none. Use prices with volume, or "
+            "fit a new model."
         )
 
 
@@ -73,8 +78,8 @@ def other_training(applied: Labelling, saved: SavedModel) -> Notice | None:
     dates, first, last = prices.frame.index, *map(pd.Timestamp, (data.first_date, data.last_date))
     if dates[0] > last:
         message = (
-            f"These prices start after the model's training on {data.source} ended, so nothing "
-            "shows that they are of the same market. Their first calls lack earlier bars."
+            f"These prices start after those that the model was trained on{_named(saved)}, so "
+            "nothing shows that they are of the same market. Their first calls lack earlier bars."
         )
     elif dates[0] != first:
         message = (

@@ -39,6 +39,7 @@ def model_file(saved: SavedModel) -> bytes:
     record = MODEL.header | {
         "settings": saved.settings.record,
         "training": asdict(saved.training),
+        "answered_moves": saved.answered_moves,
         "regimes": states.names,
         "spacing": asdict(saved.spacing),
         "limits": asdict(saved.limits),
@@ -78,6 +79,7 @@ def read_model(source: Source) -> SavedModel:
             _count(record, "warm_up"),
             _states(record, settings),
             _training(record["training"]),
+            {date: float(move) for date, move in dict(record.get("answered_moves", {})).items()},
             _benchmarks(record["benchmarks"], settings.states),
         )
 

@@ -46,6 +46,7 @@ class SavedModel:
     warm_up: int
     states: RegimeModel
     training: TrainingData
+    answered_moves: dict[str, float]  # the log returns that `settings.splits` answers, by date
     benchmarks: Benchmarks
 
     def __repr__(self) -> str:
@@ -59,6 +60,13 @@ class SavedModel:
             own, given = getattr(self.settings, name), getattr(wanted, name)
             if own != given and (own, given) != ("price", "classic"):  # fitted without volume
                 raise InputError(
-                    f"The saved model has {name.replace('_', ' ')} {own}, not {given}. Leave that "
-                    "option out, or fit a new model."
+                    f"The saved model was fitted {_contrast(name.replace('_', ' '), own, given)}. "
+                    "Leave that option out, or fit a new model."
                 )
+
+
+def _contrast(option: str, own: Any, given: Any) -> str:
+    if isinstance(own, bool):
+        return f"with the {option} option {'on' if own else 'off'}"
+    own, given = (",".join(map(str, v)) if isinstance(v, tuple) else v for v in (own, given))
+    return f"with {option} set to {own}, not {given}"
