@@ -16,9 +16,10 @@ _ROUNDING = 0.005
 _LARGEST_PERCENTAGE = 300
 _CASH_NAMES = re.compile(
     r"(?:[a-z]{3} )?cash(?: (?:[a-z]{3}|and .*|cash .*|balance|equivalents?|sweep|money .*))?"
-    r"|core cash|pending activity|bargeld|barbestand|liquiditat|liquidites"
+    r"|core cash|bargeld|barbestand|liquiditat|liquidites"
     r"|efectivo|现金|現金"
 )
+_UNSETTLED = re.compile(r"pending activity")
 
 
 class Unit(StrEnum):
@@ -54,6 +55,11 @@ class Holdings:
 
 
 def is_cash(name: str) -> bool:
+    """Whether a line counts as cash. One that does not say so itself needs a notice."""
+    return says_cash(name) or bool(_UNSETTLED.fullmatch(fold(name)))
+
+
+def says_cash(name: str) -> bool:
     """Whether a symbol is a way of writing cash. CASH.TO and the like are funds."""
     return "." not in name and bool(_CASH_NAMES.fullmatch(fold(name)))
 
@@ -71,13 +77,14 @@ def holdings_of(lines: Sequence[Line], unit: Unit | None, percent: bool = False)
             f"There is no size for {listed(unsized)}. Give a number for each holding, such as "
             "0.6, 60% or $60,000."
         )
+    as_cash = [x.symbol for x in lines if is_cash(x.symbol) and not says_cash(x.symbol)]
     lines = [replace(line, symbol=CASH) if is_cash(line.symbol) else line for line in lines]
     counts = Counter(line.symbol for line in lines if line.symbol != CASH)
     if not lines:
         raise InputError("There is no holding. Give some, as in SPY=0.6,IEF=0.4.")
     if len(counts) > MOST_HOLDINGS:
         raise InputError(f"There are {len(counts):,} holdings. Keep at most {MOST_HOLDINGS:,}.")
-    notices = []
+    notices = [f"Counted as cash: {listed(as_cash)}."] if as_cash else []
     if repeated := [symbol for symbol, count in counts.items() if count > 1]:
         notices.append(f"The lines of {listed(repeated)} are added together.")
     if unit is None and max(abs(line.size) for line in lines) > _LARGEST_PERCENTAGE:

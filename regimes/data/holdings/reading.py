@@ -32,6 +32,7 @@ from regimes.data.holdings.holdings import (
     holdings_of,
     is_cash,
     listed,
+    says_cash,
 )
 from regimes.data.holdings.typed import typed_pairs
 from regimes.data.parsing.currencies import CURRENCY_COLUMN, currency_in
@@ -199,7 +200,7 @@ def _names(grid: Grid, symbols: Column, sizes: Floats) -> tuple[list[str], list[
             totals.append(next(iter(described), f"{size:,.10g}"))
         elif any(map(is_cash, described)) or any("money market" in fold(text) for text in others):
             name = CASH
-            as_cash += [described[0]] if not is_cash(described[0]) else []
+            as_cash += [described[0]] if not says_cash(described[0]) else []
         elif not (name := symbol):
             raise InputError(
                 f"{grid.title} has a size with no symbol: {', '.join(others)[:80] or size}. "

@@ -168,3 +168,10 @@ def test_pasted_text_is_never_a_path(tmp_path):
     assert sizes(str(tmp_path / "mine.csv"))[1] == [("SPY", 1)]
     with pytest.raises(InputError, match="not a list"):
         read_pasted(str(tmp_path / "mine.csv"))
+
+
+@pytest.mark.parametrize("header", ["", "Symbol,Current Value\n"])
+def test_pending_activity_is_cash_and_that_is_said(header):
+    holdings = read_holdings(f"{header}SPY,$950\nPending Activity,$50\n")
+    assert [(line.symbol, line.size) for line in holdings.lines] == [("SPY", 950), ("Cash", 50)]
+    assert "Counted as cash: Pending Activity." in [one.message for one in holdings.notices]
