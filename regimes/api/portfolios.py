@@ -18,7 +18,6 @@ from regimes.data.history.answers import Splits
 from regimes.data.holdings.reading import HoldingsSource, names_a_file, read_holdings
 from regimes.data.listings import Sources, histories
 from regimes.errors import InputError
-from regimes.market.fit.labelling import Reading
 from regimes.market.fit.walk_forward import Schedule
 from regimes.market.portfolio.book import SAMPLE, open_book
 from regimes.market.portfolio.mix import REBALANCE_MONTHS
@@ -48,11 +47,6 @@ class PortfolioResult(Presented, WithRisk, Portfolio):
     def table(self) -> pd.DataFrame:
         """As `backtest` gives it, for the portfolio's value."""
         return self.backtest.table
-
-    @property
-    def current(self) -> Reading:
-        """The regime of the last bar."""
-        return self.walked.current
 
     @property
     def by_regime(self) -> pd.DataFrame:
@@ -88,6 +82,7 @@ class PortfolioResult(Presented, WithRisk, Portfolio):
             f"{overview.reading(self)}\n{self.headline}",
             risk_rows(self.ahead),
             f"{overview.loss_sentence(self)} {judged.verdict(self.backtest.risk_record)}",
+            overview.holdings_basis(self),
             overview.holding_rows(self),
         ]
         for title, period in ((by_regime.WHOLE, self.whole), (by_regime.RECENT, self.recent)):
@@ -126,6 +121,7 @@ class PortfolioResult(Presented, WithRisk, Portfolio):
             "currency": self.mix.currency,
             "regimes_from": self.book.market and self.book.market.origin.title,
             "current": asdict(self.current),
+            "caveat": overview.caveat(self) or None,
             "headline": self.headline,
             **self._of_risk(),
             "record": of_risk_record(self.backtest.risk_record),

@@ -17,6 +17,7 @@ from regimes.report.document import bullets, chart, document, element, side_by_s
 from regimes.report.provenance import pinned, provenance
 from regimes.words import risk_record as judged
 from regimes.words.backtest import strategy_rows
+from regimes.words.command import explain
 from regimes.words.portfolio import by_regime, overview, scenarios
 from regimes.words.regimes import AS_KNOWN
 from regimes.words.risk import risk_rows
@@ -31,7 +32,7 @@ def portfolio_brief(result: Portfolio, source: dict[str, Any]) -> bytes:
     digests = "".join(prices.digest for prices in result.book.prices.values())
     digest = hashlib.sha256(digests.encode()).hexdigest()
     grows = source | {"ticker": source.get("ticker") or source.get("fetch")}
-    settings = pinned(result.settings, grows, result.walked.current.date)
+    settings = pinned(result.settings, grows, result.panel.last_date.isoformat())
     parts = [
         element("h1", "Portfolio"),
         element("p", overview.introduction(result), "quiet"),
@@ -43,6 +44,7 @@ def portfolio_brief(result: Portfolio, source: dict[str, Any]) -> bytes:
         side_by_side(table(risk_rows(result.ahead)), element("p", risk)),
         element("p", overview.source_sentence(result)),
         table(overview.holding_rows(result)),
+        element("p", overview.holdings_basis(result), "quiet"),
         *_by_regime(result),
         element("h2", "Stress"),
         element("p", scenarios.stress_sentence(result)),
@@ -79,7 +81,7 @@ def _rotation(result: Portfolio) -> list[str]:
     try:
         verdict = rotation.verdict
     except InputError as error:
-        return [element("p", str(error))]
+        return [element("p", explain(error))]
     growth = equity_chart(rotation)
     growth["layout"]["height"] = 260
     return [

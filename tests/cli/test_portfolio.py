@@ -50,6 +50,22 @@ def test_the_briefs_command_repeats_it(capsys):
     assert again["strategies"]["regimes"] == pytest.approx(first["strategies"]["regimes"])
 
 
+def test_the_briefs_command_keeps_the_rows_that_only_some_holdings_have(capsys):
+    FRAME["BONDS"][:-40].rename("Close").to_csv("prices/BONDS.csv")
+    assert "limited by BONDS" in rebuilt(capsys, "prices", *HELD)
+
+
+def rebuilt(capsys, *arguments):
+    """The brief, which its own command must write again."""
+    printed(capsys, "portfolio", *arguments, "--report", "first.html")
+    first = Path("first.html").read_text(encoding="utf-8")
+    command = html.unescape(re.findall(r"<code[^>]*>(.*?)</code>", first)[-1])
+    printed(capsys, *shlex.split(command)[1:])
+    same = Path("brief.html").read_text(encoding="utf-8") == first
+    assert same
+    return first
+
+
 def test_the_market_is_named_as_in_backtest(capsys):
     found = printed(
         capsys, "portfolio", "prices", *HELD, "--regimes-from", "prices/SHARES.csv,lag=2"

@@ -20,7 +20,7 @@ from regimes.market.portfolio.book import Book
 from regimes.market.settings import Settings
 
 _FEWEST_DATES = 3
-_SLACK = pd.Timedelta(days=4)  # a long weekend limits nothing
+_SLACK = pd.Timedelta(days=4)  # a long weekend does not limit the start
 _LONG_GAP_DAYS, _LONG_GAP_BARS = 12.0, 3
 
 
@@ -32,11 +32,23 @@ class Panel:
     """
 
     levels: pd.DataFrame
+    later: pd.DataFrame  # after the last shared date, with each holding at its latest price
     prices: dict[str, Prices]  # between the chosen dates, with the answers about jumps
     last_rates: dict[str, float]
-    open_jumps: dict[str, pd.DatetimeIndex]
+    doubts: dict[str, pd.DatetimeIndex]  # every open jump, those outside the levels included
     limits: str  # which holdings set the first and last dates; empty if none does
     notices: tuple[Notice, ...]
+
+    @property
+    def open_jumps(self) -> dict[str, pd.DatetimeIndex]:
+        """By symbol, the unanswered jumps that the levels hold."""
+        dates = self.levels.index
+        return {s: held for s, on in self.doubts.items() if len(held := on[_within(on, dates)])}
+
+    @property
+    def last_date(self) -> pd.Timestamp:
+        """Of any holding's prices, used or not."""
+        return max(one.frame.index[-1] for one in self.prices.values())
 
 
 def align(book: Book, settings: Settings) -> Panel:
@@ -46,7 +58,8 @@ def align(book: Book, settings: Settings) -> Panel:
     spacing = _shared_spacing(prices)
     traded = {symbol: _traded(one) for symbol, one in prices.items()}
     closes = {symbol: _closes(prices[symbol], one) for symbol, one in traded.items()}
-    limits, dates = _limits(closes, spacing), next(iter(closes.values())).index
+    last = max(closes[symbol].index[-1] for symbol in book.prices)
+    limits, dates = _limits(closes, last, spacing), next(iter(closes.values())).index
     for one in closes.values():
         dates = dates if dates.equals(one.index) else dates[dates.isin(one.index)]
     if len(dates) < _FEWEST_DATES:
@@ -54,7 +67,9 @@ def align(book: Book, settings: Settings) -> Panel:
             f"The holdings have prices on only {len(dates)} of the same dates. "
             f"{limits or 'Their bars are dated differently.'} Use histories that overlap."
         )
-    logs = {symbol: one.reindex(dates).to_numpy() for symbol, one in closes.items()}
+    tails = [closes[s].index[closes[s].index > dates[-1]] for s in book.prices]
+    every = dates.append(tails).unique().sort_values()
+    logs = {s: one.reindex(every, method="ffill").to_numpy() for s, one in closes.items()}
     exchange = {code: rate.power * logs[f"The {code} rate"] for code, rate in book.rates.items()}
     levels = np.column_stack(
         [logs[s] + exchange.get(main_unit(book.quoted_in.get(s, ""))[0], 0) for s in book.prices]
@@ -63,16 +78,18 @@ def align(book: Book, settings: Settings) -> Panel:
     notices = (
         *([Notice("shared_period", limits)] if limits else []),
         *_dates_left_out(closes, dates, spacing),
-        *_own_notices(prices, traded, dates),
+        *_own_notices(prices, traded),
     )
+    grown = pd.DataFrame(np.exp(levels - levels[0]), every, list(book.prices))
     return Panel(
-        pd.DataFrame(np.exp(levels - levels[0]), dates, list(book.prices)),
+        grown[: len(dates)],
+        grown[len(dates) :],
         {symbol: prices[symbol] for symbol in book.prices},
         {
             code: float(prices[f"The {code} rate"].frame["price"].asof(dates[-1])) ** rate.power
             for code, rate in book.rates.items()
         },
-        {s: within for s, on in jumps.items() if len(within := on[_within(on, dates)])},
+        {symbol: on for symbol, on in jumps.items() if len(on)},
         limits,
         notices,
     )
@@ -141,15 +158,15 @@ def _closes(prices: Prices, traded: Traded) -> pd.Series:
     return pd.Series(np.delete(np.nancumsum(moves.settled), ticks), traded.dates.delete(ticks))
 
 
-def _limits(closes: dict[str, pd.Series], spacing: Spacing) -> str:
+def _limits(closes: dict[str, pd.Series], last: pd.Timestamp, spacing: Spacing) -> str:
     firsts = pd.Series({symbol: one.index[0] for symbol, one in closes.items()})
     lasts = pd.Series({symbol: one.index[-1] for symbol, one in closes.items()})
     sentences = []
-    for verb, ends, limit, other, reach in (
-        ("start", firsts, firsts.max(), firsts.min(), "go back to"),
-        ("end", lasts, lasts.min(), lasts.max(), "run to"),
+    for verb, ends, limit, other, reach, slack in (
+        ("start", firsts, firsts.max(), firsts.min(), "go back to", _SLACK),
+        ("end", lasts, lasts.min(), last, "run to", pd.Timedelta(0)),
     ):
-        if abs(limit - other) > _SLACK:
+        if abs(limit - other) > slack:
             when, furthest = spacing.iso(pd.DatetimeIndex([limit, other]))
             names = listed(list(ends.index[ends == limit]), 3)
             sentences.append(
@@ -186,15 +203,14 @@ def _has_gap(own: pd.DatetimeIndex, dates: pd.DatetimeIndex, longest: float) -> 
     return bool(((days_since_last(own) > longest) & _within(own, dates)).any())
 
 
-def _own_notices(
-    prices: dict[str, Prices], traded: dict[str, Traded], dates: pd.DatetimeIndex
-) -> Iterator[Notice]:
-    """What reading and cleaning found within the shared dates, once for all whom it concerns."""
-    first, last = f"{dates[0]:%Y-%m-%d}", f"{dates[-1]:%Y-%m-%d}"
+def _own_notices(prices: dict[str, Prices], traded: dict[str, Traded]) -> Iterator[Notice]:
+    """What reading and cleaning found since all had prices, once for all whom it concerns."""
+    # Not by the shared dates: a bad tick at either end is what moved that end.
+    first = f"{max(one.frame.index[0] for one in prices.values()):%Y-%m-%d}"
     concerned = defaultdict(list)
     for symbol, one in prices.items():
         for notice in (*jump_notices(traded[symbol], one.spacing), *one.reading_notices):
-            if not notice.dates or any(first <= date[:10] <= last for date in notice.dates):
+            if not notice.dates or any(first <= date[:10] for date in notice.dates):
                 concerned[notice].append(symbol)
     for notice, symbols in concerned.items():
         yield replace(notice, message=f"{listed(symbols, 3)}: {notice.message}")

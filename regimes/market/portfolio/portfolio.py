@@ -11,6 +11,7 @@ from regimes.data.history.jumps import Verdict
 from regimes.data.holdings.holdings import Holdings, listed
 from regimes.errors import InputError, Notice
 from regimes.market.fit.borrowing import walk_borrowed
+from regimes.market.fit.labelling import Reading
 from regimes.market.fit.walk_forward import Schedule, WalkForward, walk
 from regimes.market.portfolio.book import Book
 from regimes.market.portfolio.by_regime import RECENT_YEARS, ByRegime, Estimate, Shift, shifts
@@ -22,6 +23,7 @@ from regimes.market.portfolio.mix import (
     simple_returns,
     value_of,
 )
+from regimes.market.portfolio.overhang import Overhang, with_overhang
 from regimes.market.portfolio.panel import Panel, align
 from regimes.market.portfolio.rotation import Rotation
 from regimes.market.portfolio.stress import Scenario, turbulent, worst_episodes
@@ -47,7 +49,32 @@ class Portfolio:
     walked: WalkForward
     trading: Trading
     rebalance_months: int
+    overhang: Overhang | None
     regime_mixes: dict[int, Holdings] = field(default_factory=dict)
+
+    @cached_property
+    def open_jumps(self) -> list[tuple[pd.Timestamp, str]]:
+        """The date and symbol of each unanswered jump in what is held, oldest first."""
+        weights, jumps = self.mix.weights, self.panel.open_jumps
+        return sorted((date, s) for s in jumps if weights.get(s, 1) for date in jumps[s])
+
+    @cached_property
+    def _jump_rows(self) -> Integers:
+        dates = pd.DatetimeIndex([date for date, _ in self.open_jumps])
+        return np.unique(self.panel.levels.index.searchsorted(dates))
+
+    @cached_property
+    def current(self) -> Reading:
+        """The regime of the last bar. The value's own history cannot show a holding's open jump."""
+        now, rows = self.walked.current, self._jump_rows
+        if self._is_one_holding or not (rows >= len(self.panel.levels) - LATEST_BARS).any():
+            return now
+        (date,) = self.walked.study.spacing.iso(pd.DatetimeIndex([self.open_jumps[-1][0]]))
+        return replace(now, open_jump=date)
+
+    @property
+    def _is_one_holding(self) -> bool:
+        return self.walked.study.prices.origin in (p.origin for p in self.book.prices.values())
 
     @cached_property
     def backtest(self) -> Backtest:
@@ -85,7 +112,9 @@ class Portfolio:
 
     def _period(self, within: Flags | bool) -> ByRegime:
         names = self.walked.states.names
-        rows = [np.flatnonzero((self._calls[:-1] == k) & within) for k in range(len(names))]
+        calls = self._calls[:-1].copy()
+        calls[self._jump_rows - 1] = -1
+        rows = [np.flatnonzero((calls == k) & within) for k in range(len(names))]
         estimates = tuple(Estimate(self.comovement, own) for own in rows)
         return ByRegime(self.mix.weights.index, names, estimates)
 
@@ -128,12 +157,14 @@ class Portfolio:
 
     @cached_property
     def scenarios(self) -> list[Scenario]:
-        """Turbulence, then the worst episodes. Cash stands still."""
+        """Turbulence, then the worst episodes. Cash stands still. None crosses an open jump."""
         levels, weights = self.panel.levels, self.mix.weights.to_numpy()
         called = np.flatnonzero(self._calls == len(self.walked.states.names) - 1)
         return [
-            *turbulent(levels.to_numpy(), weights, called),
-            *worst_episodes(levels, weights, self.walked.study.price_on(levels.index)),
+            *turbulent(levels.to_numpy(), weights, called, self._jump_rows),
+            *worst_episodes(
+                levels, weights, self.walked.study.price_on(levels.index), self._jump_rows
+            ),
         ]
 
     @property
@@ -152,7 +183,7 @@ class Portfolio:
     def notices(self) -> tuple[Notice, ...]:
         """About the holdings, their prices, and then the fit."""
         mixes = [notice for mix in self.regime_mixes.values() for notice in mix.notices]
-        if self.walked.study.prices.origin in (p.origin for p in self.book.prices.values()):
+        if self._is_one_holding:
             return (*self.book.notices, *mixes, *self.walked.notices)
         of_fit = [notice for notice in self.walked.notices if notice.kind not in _SAID_OF_HOLDINGS]
         return (*self.book.notices, *mixes, *self.panel.notices, *self._hours(), *of_fit)
@@ -184,6 +215,7 @@ def study_portfolio(
     trading.weights_for(settings.states)  # fail before the slow part
     panel = align(book, settings)
     mix = mix_of(book, panel)
+    panel, overhang = with_overhang(panel, mix.weights)
     value, answered = (
         value_of(mix, panel, rebalance_months, trading),
         replace(settings, splits=None),
@@ -199,4 +231,4 @@ def study_portfolio(
             panel = replace(panel, levels=panel.levels.loc[: walked.dates[-1]])  # if it ends first
     except InputError as error:
         raise InputError(f"{error} {panel.limits}".strip()) from error
-    return Portfolio(book, panel, mix, settings, walked, trading, rebalance_months)
+    return Portfolio(book, panel, mix, settings, walked, trading, rebalance_months, overhang)

@@ -96,7 +96,8 @@ def _sources(result: Portfolio) -> None:
     draw(source_chart(result), "Each holding's share of the risk beside its weight")
     _show(overview.holding_rows(result))
     st.caption(
-        "A share of risk is the weight times the beta to the portfolio. A hedge's is negative."
+        f"{overview.holdings_basis(result)} A share of risk is the weight times the beta to the "
+        "portfolio. A hedge's is negative."
     )
     download_csv("Download holdings", lambda: result.holdings, "holdings.csv")
 

@@ -30,9 +30,11 @@ def show_overview(chosen: Chosen) -> None:
         colour = GREY if now.noise else state_colours(len(walked.states.names))[now.state]
         dot = f':color[●]{{foreground="{colour}"}}'
         st.header(
-            f"{dot} {regimes.headline(now)} &nbsp;:small[{regimes.confidence(walked)}]",
+            f"{dot} {regimes.headline(now)} &nbsp;:small[{overview.confidence(result)}]",
             anchor=False,
         )
+        if caveat := overview.caveat(result):
+            note(caveat, _WARNING)
         st.markdown(overview.duration(result))
         st.markdown(overview.loss_sentence(result))
     with risk.container(gap="xsmall"):

@@ -28,16 +28,14 @@ TOO_FEW = "Too few bars"
 
 def diversification(result: Portfolio) -> str:
     """One sentence on which holdings stop diversifying in turbulence."""
-    names, spacing = result.whole.names, result.walked.study.spacing
+    names = result.whole.names
     calm, *_, rough = result.whole.states
     if (result.mix.weights != 0).sum() < 2:
         return "A single holding has nothing to diversify it."
     for name, estimate in ((names[-1], rough), (names[0], calm)):
         if not estimate.enough:
-            return (
-                f"Only {spacing.count(len(estimate.rows))} followed a {name} call, too few to say "
-                "which holdings stop diversifying in turbulence."
-            )
+            few = too_few(result, name, len(estimate.rows))
+            return f"{few} to say which holdings stop diversifying in turbulence."
     lately, clauses = f"the last {RECENT_YEARS} years", []
     if lost := result.lost_in_turbulence:
         hedges = lost[0].after < 0
@@ -59,6 +57,14 @@ def diversification(result: Portfolio) -> str:
         for row in best.dropna(subset="correlation_with_rest").itertuples()
     ]
     return f"No holding clearly stops diversifying in turbulence{''.join(example)}."
+
+
+def too_few(result: Portfolio, name: str, bars: int) -> str:
+    """The start of a sentence on what a regime has too few bars for."""
+    spacing = result.walked.study.spacing
+    if not bars:
+        return f"No {spacing.unit} has yet followed a {name} call, so it is too early"
+    return f"Only {spacing.count(bars)} followed a {name} call, too few"
 
 
 def _subject(found: list[Shift], one: str, many: str) -> str:

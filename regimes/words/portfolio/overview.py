@@ -1,11 +1,12 @@
 """Words about a portfolio's reading and risk."""
 
+import numpy as np
 import pandas as pd
 
-from regimes.data.holdings.holdings import CASH
+from regimes.data.holdings.holdings import CASH, listed
 from regimes.market.portfolio.portfolio import LATEST_BARS, Portfolio
 from regimes.words import regimes, risk
-from regimes.words.figures import counted, level, number, percent
+from regimes.words.figures import change, counted, level, number, percent
 
 
 def introduction(result: Portfolio) -> str:
@@ -26,12 +27,52 @@ def introduction(result: Portfolio) -> str:
 
 
 def reading(result: Portfolio) -> str:
-    """The regime on one line."""
+    """The regime, and what it takes on trust, on one line."""
     walked = result.walked
     return (
         f"{regimes.reading_title(walked)}: {regimes.headline(walked.current)}, "
-        f"{regimes.confidence(walked)}."
+        f"{confidence(result)}. {caveat(result)}"
+    ).strip()
+
+
+def confidence(result: Portfolio) -> str:
+    """The reading's probability, and its conditions."""
+    stated = regimes.confidence(result.walked)
+    if result.current.open_jump and not result.walked.current.open_jump:
+        stated += ", if the jump is real"
+    if result.overhang and result.overhang.until > result.walked.dates[-1]:
+        stated += ", before a large move"
+    return stated
+
+
+def caveat(result: Portfolio) -> str:
+    """Large moves after the last shared date, and open jumps; empty if there is neither."""
+    sentences = [_overhang(result)]
+    if result.open_jumps:
+        sentences.append(f"This takes {open_jumps(result)} as real; a split would mean less risk.")
+    return " ".join(filter(None, sentences))
+
+
+def open_jumps(result: Portfolio) -> str:
+    """Such as "the jump of SPY on 2020-03-12", the latest first."""
+    dates, symbols = zip(*result.open_jumps[::-1], strict=True)
+    days = result.walked.study.spacing.iso(pd.DatetimeIndex(dates))
+    jumps = [f"{s} on {day.replace('T', ' ')}" for s, day in zip(symbols, days, strict=True)]
+    return f"the jump{'s' if len(jumps) > 1 else ''} of {listed(jumps, 3)}"
+
+
+def _overhang(result: Portfolio) -> str:
+    if (late := result.overhang) is None:
+        return ""
+    dates = result.walked.study.spacing.iso(pd.DatetimeIndex([late.since, late.until]))
+    since, until = (date.replace("T", " ") for date in dates)
+    moves = listed([f"{symbol} moved {change(move)}" for symbol, move in late.moves.items()], 3)
+    effect = (
+        "That is not in this reading or its risk: bring all prices up to date."
+        if late.until > result.walked.dates[-1]
+        else "That counts here as one bar, with the other holdings at their last prices."
     )
+    return f"Not every holding has prices after {since}, and by {until} {moves}. {effect}"
 
 
 def duration(result: Portfolio) -> str:
@@ -56,6 +97,17 @@ def source_sentence(result: Portfolio) -> str:
     return (
         f"Over the last {span}, {top.name} gave {percent(top['risk_share'])} of the risk, with "
         f"{percent(top['weight'])} of the value."
+    )
+
+
+def holdings_basis(result: Portfolio) -> str:
+    """The period of `holding_rows`, which is not that of the forecast."""
+    rows = np.arange(len(result.comovement.returns))[-LATEST_BARS:]
+    measured = float(result.comovement.figures(rows).portfolio_volatility)
+    return (
+        f"The holdings' figures are of the last {result.walked.study.spacing.count(len(rows))}, "
+        f"over which today's weights had a volatility of {level(measured)}. The forecast is of "
+        "the bars to come, and leans on the latest ones."
     )
 
 

@@ -8,6 +8,8 @@ from regimes.market.portfolio.rotation import Rotation
 from regimes.market.portfolio.stress import TAIL, Scenario
 from regimes.words import backtest
 from regimes.words.figures import ABSENT, change, level, number, percent
+from regimes.words.portfolio.by_regime import too_few
+from regimes.words.portfolio.overview import open_jumps
 
 STRESS = (
     "Today's weights are bought at the start and held. Each holding's part is in points of the "
@@ -16,11 +18,20 @@ STRESS = (
 
 
 def stress_sentence(result: Portfolio) -> str:
-    """Turbulence against the latest forecast."""
+    """Turbulence against the latest forecast, and what no scenario holds."""
+    if not result.open_jumps:
+        return _turbulence(result)
+    return (
+        f"{_turbulence(result)} The scenarios and the figures by regime leave out "
+        f"{open_jumps(result)} until you say whether it was a split. If it was real, they "
+        "understate the risk."
+    )
+
+
+def _turbulence(result: Portfolio) -> str:
     name, rough = result.whole.names[-1], result.whole.states[-1]
     if not rough.enough:
-        bars = result.walked.study.spacing.count(len(rough.rows))
-        return f"Only {bars} followed a {name} call, too few for a scenario."
+        return f"{too_few(result, name, len(rough.rows))} for a scenario of turbulence."
     return (
         f"After {name} calls, today's weights had a volatility of "
         f"{level(float(rough.values.portfolio_volatility))}, against a forecast of "

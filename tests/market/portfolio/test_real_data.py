@@ -10,6 +10,7 @@ from portfolios import MIX, funds
 from regimes.data.files.sources import Upload
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.portfolio.comovement import Comovement
+from regimes.words.portfolio.by_regime import too_few
 
 FRAME, HALVES = funds(1200), {"SHARES": 0.5, "BONDS": 0.5}
 
@@ -52,6 +53,69 @@ def test_a_halt_is_no_calm_and_a_bad_tick_no_loss():
     assert growth(result)["BONDS"].abs().max() < 0.1
     assert "SHARES" in notice(result, "gap")
     assert notice(result, "bad_tick").startswith("BONDS")
+
+
+def test_even_one_dropped_last_row_is_said_and_an_ordinary_one_is_not_filled():
+    frame = FRAME.copy()
+    frame.iloc[-1, 1] = np.nan
+    result = regimes.portfolio(frame, HALVES)
+    assert "end is limited by BONDS" in notice(result, "shared_period")
+    assert result.current.date == f"{frame.index[-2]:%Y-%m-%d}"
+    assert result.to_dict()["caveat"] is None
+
+
+def test_a_crash_counts_though_another_holding_is_a_few_bars_behind():
+    frame = FRAME.copy()
+    frame.iloc[-3:, 0] *= 0.7
+    frame.iloc[-3:, 1] = np.nan
+    result, fall = regimes.portfolio(frame, HALVES), frame.iloc[-1, 0] / frame.iloc[-4, 0] - 1
+    assert (result.current.name, result.current.date) == (
+        "Turbulent",
+        f"{frame.index[-1]:%Y-%m-%d}",
+    )
+    assert growth(result).iloc[-1].tolist() == pytest.approx([fall, 0])
+    assert f"SHARES moved {fall:.1%}. That counts" in result.summary()
+
+
+def test_a_crash_long_after_the_shared_dates_is_said_in_the_reading():
+    frame = FRAME.copy()
+    frame.iloc[-3:, 0] *= 0.7
+    frame.iloc[-20:, 1] = np.nan
+    result = regimes.portfolio(frame, HALVES)
+    assert result.current.date == f"{frame.index[-21]:%Y-%m-%d}"
+    assert "before a large move" in result.summary()
+    assert "SHARES moved -" in result.to_dict()["caveat"]
+
+
+@pytest.mark.parametrize("row", [0, -1])
+def test_a_bad_tick_at_either_end_names_its_holding(row):
+    frame = FRAME.copy()
+    frame.iloc[row, 0] *= 100
+    assert notice(regimes.portfolio(frame, HALVES), "bad_tick").startswith("SHARES")
+
+
+def test_an_open_jump_shows_in_the_reading_and_in_no_scenario():
+    frame = FRAME.copy()
+    frame.iloc[-30:, 0] /= 4
+    result, date = regimes.portfolio(frame, HALVES), f"{frame.index[-30]:%Y-%m-%d}"
+    assert result.current.open_jump == date
+    assert f"if the jump is real. This takes the jump of SHARES on {date}" in result.summary()
+    assert not ((result.stress["start"] < date) & (result.stress["end"] >= date)).any()
+    assert sum(len(one.rows) for one in result.whole.states) == len(result.table) - 2
+    kept = regimes.portfolio(frame, HALVES, splits="keep")
+    assert kept.current.open_jump is None
+    assert kept.stress["part"].min() < -0.35
+
+
+def test_the_summary_gives_the_period_of_the_holdings_volatility():
+    measured = (FRAME.pct_change()[-125:] @ pd.Series(MIX)).std() * np.sqrt(261)
+    summary = regimes.portfolio(FRAME, MIX).summary()
+    stated = summary.partition("last 125 days, over which today's weights had a volatility of ")[2]
+    assert float(stated.partition("%")[0]) == pytest.approx(100 * measured, rel=0.03)
+
+
+def test_a_regime_that_was_never_called_is_not_counted_as_zero_days():
+    assert too_few(regimes.portfolio(FRAME, MIX), "Turbulent", 0).startswith("No day has yet")
 
 
 def test_a_money_fund_is_no_halt():
