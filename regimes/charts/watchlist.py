@@ -12,12 +12,13 @@ _GAP_PIXELS = 16
 def timeline_chart(
     watchlist: Watchlist, years: float | None, strip_pixels: int = 18, share_pixels: int = 90
 ) -> Figure:
-    """The share of the whole list that is turbulent, above strips for its first symbols."""
+    """The turbulent share of the symbols with clear regimes, above strips for the first ones."""
     dates, states = watchlist.timeline(years)
     n_states = watchlist.settings.states
     symbols = [as_text(one.symbol) for one in watchlist.ranked[:MOST_STRIPS]]
     strips = state_strips(dates, symbols, states[:MOST_STRIPS], n_states) | {"ygap": 2}
-    share = line(strips["x"], turbulent_share(states, n_states), RED, width=1, yaxis="y2")
+    clear = [not one.current.noise for one in watchlist.ranked]
+    share = line(strips["x"], turbulent_share(states[clear], n_states), RED, width=1, yaxis="y2")
     share |= {
         "fill": "tozeroy",
         "fillcolor": faded(RED, 0.25),

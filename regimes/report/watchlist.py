@@ -53,7 +53,9 @@ def watchlist_brief(
 
 def _rows(watchlist: Watchlist) -> pd.DataFrame:
     rows = words.printed_symbol_rows(watchlist).drop(columns=["Changed", "Previous", "Notices"])
-    rows.insert(2, "A week ago", [one.week_ago for one in watchlist.ranked])
+    rows.insert(
+        2, "A week ago", ["" if one.current.noise else one.week_ago for one in watchlist.ranked]
+    )
     earlier = [level(one.volatility_week_ago) for one in watchlist.ranked]
     rows.insert(rows.columns.get_loc("Volatility") + 1, "A week ago", earlier, True)
     return rows

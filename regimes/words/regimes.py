@@ -5,7 +5,14 @@ import pandas as pd
 from regimes.market.features.outside import Outside
 from regimes.market.fit.description import Driver, alarming_move, drivers, regime_table
 from regimes.market.fit.detection import Detection
-from regimes.market.fit.labelling import NOISE, RECENT_BARS, Labelling, Reading, runs_of
+from regimes.market.fit.labelling import (
+    NO_CLEAR_REGIMES,
+    NOISE,
+    RECENT_BARS,
+    Labelling,
+    Reading,
+    runs_of,
+)
 from regimes.market.fit.walk_forward import WalkForward
 from regimes.market.risk.forecast import FORECAST_BARS
 from regimes.market.settings import FEATURE_CHOICES, MODELS, Settings
@@ -34,7 +41,7 @@ def reading_title(labelling: Labelling) -> str:
 
 def headline(reading: Reading) -> str:
     """The regime's name, unless the first thing to say is that it means nothing."""
-    return "No clear regimes" if reading.noise else reading.name
+    return NO_CLEAR_REGIMES if reading.noise else reading.name
 
 
 def confidence(labelling: Labelling) -> str:

@@ -6,12 +6,14 @@ from itertools import groupby
 import pandas as pd
 
 from regimes.errors import InputError
+from regimes.market.fit.labelling import NO_CLEAR_REGIMES
 from regimes.market.risk.chances import CHANGE_BARS
 from regimes.market.watchlist.board import Watchlist
 from regimes.market.watchlist.differences import Reason
 from regimes.market.watchlist.symbols import Failure, Scanned
 from regimes.words.data import notice_label
 from regimes.words.figures import chance, counted, level
+from regimes.words.regimes import headline as regime_headline
 from regimes.words.risk import loss
 
 MOST_STRIPS = 100
@@ -30,13 +32,18 @@ def headline(watchlist: Watchlist) -> str:
     when = f"in the {bars} up to then" if old else f"in the last {bars}"
     if watchlist.since:
         when = f"since the scan of {_spoken(watchlist.since.date)}"
-    worst = sum(one.current.state == watchlist.settings.states - 1 for one in fresh)
+    clear = [one for one in fresh if not one.current.noise]
+    worst = sum(one.current.state == watchlist.settings.states - 1 for one in clear)
     sentences = [
         f"{changed:,} of {counted(len(fresh), 'symbol')} changed regime {when}."
         if not watchlist.since or watchlist.since.readings
         else "There is no earlier reading to compare with.",
         f"{worst:,} {'is' if worst == 1 else 'are'} turbulent.",
     ]
+    if not clear:
+        sentences = [f"{NO_CLEAR_REGIMES} in {counted(len(fresh), 'symbol')}."]
+    elif unclear := len(fresh) - len(clear):
+        sentences.append(f"{unclear:,} {'has' if unclear == 1 else 'have'} no clear regimes.")
     if old:
         sentences.insert(0, f"These prices end on {date}, not today.")
     if stale := len(watchlist.results) - len(fresh):
@@ -59,6 +66,9 @@ def _why(watchlist: Watchlist, one: Scanned) -> str:
     if not watchlist.since:
         return _spoken(one.current.since)
     found = watchlist.differences[one.symbol]
+    date = _spoken(found.published.date)
+    if Reason.OLDER_PRICES in found.reasons:
+        return f"Older prices: these end on {_spoken(one.last_date)}, before the {date} reading."
     causes = {
         Reason.REVISED_PRICES: "revised prices",
         Reason.SETTINGS: f"other settings ({', '.join(found.settings).replace('_', ' ')})",
@@ -66,8 +76,8 @@ def _why(watchlist: Watchlist, one: Scanned) -> str:
     }
     sentences = []
     if rewrote := " and ".join(causes[reason] for reason in found.reasons if reason in causes):
-        date, call = _spoken(found.published.date), found.restated or "no regime"
-        sentences.append(f"{rewrote.capitalize()}: {date} now reads as {call}.")
+        call = f"reads as {found.restated}" if found.restated else "comes before the first call"
+        sentences.append(f"{rewrote.capitalize()}: {date} now {call}.")
     if Reason.NEW_PRICES in found.reasons:
         sentences.append(f"New prices: {one.current.name} since {_spoken(one.current.since)}.")
     return " ".join(sentences)
@@ -78,16 +88,22 @@ def comparison_lines(watchlist: Watchlist) -> list[str]:
     if not watchlist.since or not watchlist.since.readings:
         return []
     failed = [one.symbol for one in watchlist.held_over]
+    compared = [
+        (one, watchlist.differences[one.symbol].published)
+        for one in watchlist.results
+        if one.symbol in watchlist.differences
+    ]
     groups = {
         "New in the list": watchlist.added,
         "Gone from the list": sorted({*watchlist.removed} - {*failed}),
         "Read then, but not now": failed,
         "Earlier prices were revised": [one.symbol for one in watchlist.results if one.revised],
-        "No new prices": [
-            one.symbol
-            for one in watchlist.results
-            if (found := watchlist.differences.get(one.symbol))
-            and one.current.date == found.published.date
+        "No new prices": [one.symbol for one, then in compared if one.current.date == then.date],
+        "Older prices than then": [
+            one.symbol for one, then in compared if one.ends_before(then.date)
+        ],
+        "Regimes no longer clear": [
+            one.symbol for one, then in compared if one.current.noise and not then.noise
         ],
     }
     lines = [f"{label}: {_listed(symbols)}." for label, symbols in groups.items() if symbols]
@@ -149,20 +165,25 @@ def timeline_caption(watchlist: Watchlist) -> str:
         "Each date shows the call at its close: it uses no later bar, though each symbol's model "
         "is fitted to its whole history."
     )
+    if any(one.current.noise for one in watchlist.results):
+        caption += " The turbulent share leaves out symbols with no clear regimes."
     if len(watchlist.results) > MOST_STRIPS:
         caption += f" The first {MOST_STRIPS} symbols have a strip."
     return caption
 
 
 def symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
-    """Named columns that stay numbers, so that they sort."""
-    table = watchlist.table
+    """Named columns that stay numbers, so that they sort. Noise has no figures about a regime."""
+    table, noise = watchlist.table, [one.current.noise for one in watchlist.ranked]
+    table["age"] = table["age"].astype("Int64")
+    table.loc[noise, ["probability", "age", "previous_regime", "change_chance"]] = None
     return pd.DataFrame(
         {
             "Symbol": table["symbol"],
             "Changed": table["changed"].map({True: "yes", False: ""}),
             "Regime": [
-                one.current.name + (", if the jump is real" if one.current.open_jump else "")
+                regime_headline(one.current)
+                + (", if the jump is real" if one.current.open_jump else "")
                 for one in watchlist.ranked
             ],
             "Probability": table["probability"],
@@ -180,13 +201,11 @@ def symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
 def printed_symbol_rows(watchlist: Watchlist) -> pd.DataFrame:
     """`symbol_rows` as text."""
     rows = symbol_rows(watchlist)
-    spellings = {
-        "Probability": chance,
-        CHANGE_CHANCE: chance,
-        "Volatility": level,
-        VALUE_AT_RISK: loss,
-    }
-    return rows.assign(**{name: rows[name].map(spell) for name, spell in spellings.items()})
+    for name, spell in {"Probability": chance, "Age": "{:d}".format, CHANGE_CHANCE: chance}.items():
+        rows[name] = ["" if pd.isna(value) else spell(value) for value in rows[name]]
+    rows["Volatility"] = rows["Volatility"].map(level)
+    rows[VALUE_AT_RISK] = rows[VALUE_AT_RISK].map(loss)
+    return rows
 
 
 def apart(watchlist: Watchlist, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

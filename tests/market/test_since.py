@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import regimes
-from markets import ending_calm
+from markets import ending_calm, simulate
 from regimes.data.files.sources import Upload
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -98,10 +98,10 @@ def test_other_settings_are_named():
     assert "Other settings (states)" in scan.summary()
 
 
-def test_an_earlier_end_is_a_setting_and_no_revision(calm):
+def test_an_earlier_end_gives_older_prices_and_no_revision(calm):
     later = regimes.scan({"A": falling(calm, 3)})
     one = by_symbol(regimes.scan({"A": falling(calm, 3)}, end=calm.index[-1], since=later))["A"]
-    assert (one["reasons"], one["published"]["prices_revised"]) == (["settings"], None)
+    assert (one["reasons"], one["published"]["prices_revised"]) == (["older_prices"], None)
 
 
 def test_symbols_come_and_go_and_one_that_fails_is_held_over(calm):
@@ -151,3 +151,26 @@ def test_an_unusable_snapshot_gets_a_clear_error(edit, message, published):
     data = edit(json.dumps(published.to_dict())).encode()
     with pytest.raises(regimes.InputError, match=f"s.json .*{message}"):
         regimes.scan(since=Upload("s.json", data))
+
+
+@pytest.mark.parametrize("by_option", [True, False])
+def test_a_snapshot_newer_than_the_prices_restates_no_date_that_was_not_read(by_option):
+    prices = samples("BAC")["BAC"]["2015":]
+    newer = regimes.scan({"BAC": prices}, end="2020-03-16")
+    cut = {"BAC": prices if by_option else prices[:"2020-02-14"]}
+    older = regimes.scan(cut, end="2020-02-14" if by_option else None, since=newer)
+    one = by_symbol(older)["BAC"]
+    assert one["reasons"] == ["older_prices"]
+    assert (one["published"]["restated"], one["published"]["prices_revised"]) == (None, None)
+    assert "these end on 2020-02-14, before the 2020-03-16 reading." in older.summary()
+    assert "now reads" not in older.summary()
+
+
+def test_regimes_that_turn_to_noise_raise_no_alert_and_those_that_become_clear_do(calm):
+    walk = simulate(700, [0.01], seed=1)["price"]
+    noise = regimes.scan({"a": walk}, since=regimes.scan({"a": calm}))
+    assert not noise.changes
+    assert "Regimes no longer clear: a." in noise.summary()
+    clear = regimes.scan({"a": calm}, since=noise)
+    assert by_symbol(clear)["a"]["changed"]
+    assert "a: No clear regimes to Calm." in clear.summary()

@@ -10,6 +10,7 @@ import regimes
 from markets import as_csv, as_prices, simulate
 from regimes.data.files.sources import Upload
 from regimes.market.watchlist.board import turbulent_share
+from regimes.report.watchlist import watchlist_brief
 
 
 def uploads(count, rows=500):
@@ -194,3 +195,20 @@ def test_a_file_without_the_symbol_is_a_failure():
     watchlist = regimes.scan(files, reading={"symbol": "ZZZ"})
     assert [one.symbol for one in watchlist.results] == ["ZZZ"]
     assert [(one.symbol, "ZZZ" in str(one.error)) for one in watchlist.failures] == [("S0", True)]
+
+
+def test_random_walks_have_no_clear_regimes_and_are_neither_changed_nor_turbulent():
+    walks = {f"W{seed}": simulate(700, [0.01], seed=seed)["price"] for seed in range(1, 9)}
+    watchlist = regimes.scan(walks | {"real": simulate(700)["price"]}, lookback=250)
+    noise = [one for one in watchlist.results if one.current.noise]
+    assert len(noise) == 8
+    assert any(one.current.age <= 250 for one in noise)
+    assert [one.symbol for one in watchlist.changes] == ["real"]
+    assert set(watchlist.table["regime"]) <= {"Calm", "Normal", "Turbulent"}
+    for text in (watchlist.summary(), watchlist_brief(watchlist, {}).decode()):
+        assert "8 have no clear regimes." in text
+        assert text.count("No clear regimes") == 8
+    worst = [replace(one, current=replace(one.current, state=2)) for one in noise]
+    real = replace(watchlist.ranked[0], current=replace(watchlist.ranked[0].current, state=0))
+    assert "0 are turbulent" in replace(watchlist, results=(real, *worst)).summary()
+    assert "No clear regimes in 1 symbol." in regimes.scan(walks["W1"]).summary()

@@ -18,6 +18,7 @@ RECENT_BARS = 20
 _FILTER_MEMORY = 60  # bars
 _WEEK = pd.Timedelta(weeks=1)
 _FIRMNESS = (0.6, 0.75, 0.9)
+NO_CLEAR_REGIMES = "No clear regimes"
 NOISE = Notice(
     "noise",
     "These regimes differ by no more than chance: the calls say nothing of the next move's size.",

@@ -55,7 +55,12 @@ class Watchlist:
         }
 
     def changed(self, one: Scanned) -> bool:
-        """Whether it differs from what was published, or else began within the lookback."""
+        """Whether it differs from what was published, or else began within the lookback.
+
+        Calls that are noise flip by chance, so they are no change.
+        """
+        if one.current.noise:
+            return False
         if self.since:
             return one.symbol in self.differences and bool(self.differences[one.symbol].reasons)
         now = one.current
@@ -95,10 +100,15 @@ class Watchlist:
 
     @cached_property
     def ranked(self) -> list[Scanned]:
-        """Changed symbols first and stale ones last, and the youngest regime first among each."""
+        """Changed symbols first, noise and then stale ones last; among each, the youngest first."""
         return sorted(
             self.results,
-            key=lambda one: (self.is_stale(one), not self.changed(one), one.current.age),
+            key=lambda one: (
+                self.is_stale(one),
+                one.current.noise,
+                not self.changed(one),
+                one.current.age,
+            ),
         )
 
     @property

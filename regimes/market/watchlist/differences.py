@@ -16,9 +16,10 @@ _LONGEST_HALT = 250  # rows
 
 
 class Reason(StrEnum):
-    """The first moves the call on; the others rewrite the call that was published."""
+    """The first two move the call in time; the others rewrite the call that was published."""
 
     NEW_PRICES = "new_prices"
+    OLDER_PRICES = "older_prices"
     REVISED_PRICES = "revised_prices"
     SETTINGS = "settings"
     REFIT = "refit"
@@ -26,7 +27,7 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Difference:
-    """`reasons` is empty exactly if the regime is the one that was published."""
+    """`reasons` is empty if the regime is the one that was published, or is now noise."""
 
     published: Published
     regime: str  # the published one, in today's words
@@ -40,7 +41,9 @@ def difference(now: Scanned, then: Published, settings: Settings) -> Difference:
     regime, restated = then.name_among(settings.states), now.call_on(then.date)
     others = _other_settings(then, replace(settings, splits=now.splits))
     reasons = []
-    if regime != now.current.name:
+    if regime != now.current.name and not now.current.noise:
+        if now.ends_before(then.date):
+            return Difference(then, regime, restated, others, (Reason.OLDER_PRICES,))
         if restated != now.current.name:
             reasons.append(Reason.NEW_PRICES)
         if restated != regime:
@@ -55,6 +58,8 @@ def was_revised(prices: Prices, then: Published, settings: Settings) -> bool | N
         return None
     prices = prices_under_study(prices, settings)
     frame = prices.frame
+    if frame.index[-1] < pd.Timestamp(then.date):
+        return None
     rows = int(frame.index.searchsorted(pd.Timestamp(then.last_date or then.date), "right"))
     # Where the last date is not given, the rows of a halt may have followed the reading's.
     tail = frame["price"].to_numpy()[max(rows - 1, 0) : rows + _LONGEST_HALT]

@@ -6,6 +6,7 @@ from typing import Any
 
 from regimes.data.files.sources import Source, load
 from regimes.data.files.stored import SNAPSHOT, refusing_damage, typed
+from regimes.market.fit.labelling import NO_CLEAR_REGIMES
 from regimes.market.fit.ladder import regime_names
 
 
@@ -21,9 +22,12 @@ class Published:
     digest: str
     last_date: str | None
     settings: dict[str, Any] | None
+    noise: bool = False
 
     def name_among(self, n_states: int) -> str:
         """In today's words. 0.1.0 ranked its states alike, but named them for their returns too."""
+        if self.noise:
+            return NO_CLEAR_REGIMES
         if self.settings is None and self.state < n_states:
             return regime_names(n_states)[self.state]
         return self.name
@@ -74,6 +78,7 @@ def _held_over(entry: dict[str, Any]) -> Published:
         digest=typed(entry, "digest", str),
         last_date=_date(entry, "last_date") if versioned else None,
         settings=typed(entry, "settings", dict) if versioned else None,
+        noise="noise" in entry and typed(entry, "noise", bool),
     )
 
 

@@ -46,8 +46,14 @@ class Scanned:
     run_states: Integers
     revised: bool | None = None  # whether the prices behind an earlier scan differ, if known
 
+    def ends_before(self, date: str) -> bool:
+        """Whether its prices stop short of that date."""
+        return bool(np.datetime64(self.last_date) < np.datetime64(date))
+
     def call_on(self, date: str) -> str | None:
-        """The name of the latest call by then."""
+        """The name of the latest call by then; None outside the history."""
+        if self.ends_before(date):
+            return None
         run = self.run_dates[:-1].searchsorted(np.datetime64(date), side="right") - 1
         return self.names[self.run_states[run]] if run >= 0 else None
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from regimes.api.scanning import ScanResult
-from regimes.charts.style import faded, state_colours
+from regimes.charts.style import GREY, faded, state_colours
 from regimes.charts.watchlist import timeline_chart
 from regimes.data.files.stored import as_json
 from regimes.errors import ChoiceNeeded, InputError
@@ -88,7 +88,8 @@ def _table(chosen: ChosenList, watchlist: Watchlist, rows: pd.DataFrame, key: st
     symbols = [watchlist.ranked[rank] for rank in rows.index]
     shares = ["Probability", words.CHANGE_CHANCE, "Volatility"]
     colours = state_colours(watchlist.settings.states)
-    tints = [f"background-color: {faded(colours[one.current.state], 0.25)}" for one in symbols]
+    shown = [GREY if one.current.noise else colours[one.current.state] for one in symbols]
+    tints = [f"background-color: {faded(colour, 0.25)}" for colour in shown]
     hints = (
         "Of the regime, on the last bar.",
         "The chance that the regime ends within that time.",
@@ -112,6 +113,7 @@ def _table(chosen: ChosenList, watchlist: Watchlist, rows: pd.DataFrame, key: st
         rows,
         styles={"Regime": tints} if len(rows) <= _MOST_TINTED else None,
         column_config=columns,
+        placeholder="",
         hide_index=True,
         height="content"
         if len(rows) <= _MOST_ROWS_IN_VIEW
