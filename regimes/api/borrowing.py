@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
@@ -19,6 +19,7 @@ from regimes.market.fit.description import episodes
 from regimes.market.fit.labelling import Labelling
 from regimes.market.fit.walk_forward import Schedule
 from regimes.market.risk.series import RiskSeries, risk_series
+from regimes.market.saved.applying import PRICES_ALONE
 from regimes.market.settings import Settings
 from regimes.market.validation.by_call import by_call, waits
 from regimes.words import borrowed as words
@@ -44,6 +45,10 @@ class BorrowedResult(Presented, WithRisk, WithOutside, Borrowed):
     def episodes(self) -> pd.DataFrame:
         """Each unbroken run of one call, the latest first, with this series' change over it."""
         return episodes(self)
+
+    def save(self, path: object) -> NoReturn:
+        """Refused: a saved model holds no other market."""
+        raise InputError(PRICES_ALONE)
 
     def summary(self) -> Text:
         return paragraphs(

@@ -278,3 +278,10 @@ def test_prices_without_a_name_are_not_given_one():
 def test_as_known_then_names_what_is_wrong(line, message, capsys):
     assert main(["fit", "--as-known-then", *line.split()]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_another_markets_regimes_cannot_be_saved():
+    found = regimes.detect(as_prices(simulate(1000, seed=5)), regimes_from=as_prices(FRAME))
+    with pytest.raises(regimes.InputError, match="prices alone"):
+        found.save("m.json")
+    assert not Path("m.json").exists()
