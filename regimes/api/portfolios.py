@@ -177,6 +177,7 @@ def portfolio(
     tame_volume: bool = Settings.tame_volume,
     jump_penalty: float = Settings.jump_penalty,
     splits: Splits = None,
+    splits_by_name: Mapping[str, Splits] | None = None,
     start: Day = None,
     end: Day = None,
     seed: int = Settings.seed,
@@ -213,6 +214,7 @@ def portfolio(
         currency=currency,
         fetch=fetch,
         also=also,
+        splits_by_name=splits_by_name,
     )
     schedule = from_keywords(Schedule, keywords)
     found = study_portfolio(

@@ -1,7 +1,10 @@
 """One function a command. Each imports what it needs, so that it starts quickly."""
 
 import os
+import shlex
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -146,10 +149,13 @@ def scan(options: Namespace) -> int:
 
 def portfolio(options: Namespace) -> None:
     """Several holdings as one."""
+    from regimes.cli.answers import own_answers
     from regimes.data.listings import files_in
     from regimes.market.fit.walk_forward import Schedule
     from regimes.market.trading.strategies import Trading
 
+    if options.regime_weights and options.weights is not None:
+        raise InputError("Give --weights or --regime-weights, not both.")
     market = portfolio_market(options)
     named = [*given(options, "holdings").values(), market_name(options.regimes_from or "")]
     inputs = [Path(name).resolve() for name in named if os.path.isfile(name)]  # noqa: PTH113
@@ -157,22 +163,41 @@ def portfolio(options: Namespace) -> None:
     files = files_in(options.source, outputs=_targets(options))
     source = given(options, "holdings", "fetch", "currency", "regimes_from")
     chosen = _fields(options, Settings, Schedule, Trading) | source | market
-    with progress_line("Refitting on past rows only") as progress:
+    chosen |= given(options, "rebalance_months", "regime_weights")
+    shared = given(options, "symbol", *READING)
+    readings, splits = own_answers(options.answers or [], files)
+    with progress_line("Refitting on past rows only") as progress, _naming_flags():
         result = regimes.portfolio(
             files or None,
             tickers=options.ticker,
-            reading=given(options, "symbol", *READING),
+            reading=[shared | own for own in readings] if files else shared,
+            splits_by_name=splits,
             progress=progress,
-            **chosen | given(options, "rebalance_months", "regime_weights"),
+            **chosen,
         )
     if options.out:
         write_whole(options.out, to_csv_bytes(result.table))
     if options.report:
         from regimes.report.portfolio import portfolio_brief
 
+        source["for"] = [(name, *answer.split("=", 1)) for name, answer in options.answers or []]
         write_whole(options.report, portfolio_brief(result, given(options, *_SOURCE) | source))
     tell_notices(result.notices)
     _present(result, options)
+
+
+@contextmanager
+def _naming_flags() -> Iterator[None]:
+    """A holding's trouble, with its remedy as the command line spells it."""
+    from regimes.market.portfolio.book import HoldingQuestion, Unpriced
+
+    try:
+        yield
+    except Unpriced as error:
+        raise InputError(error.remedy("--fetch")) from error
+    except HoldingQuestion as asked:
+        answer = f"--for {shlex.quote(asked.file)} {flag(asked.option).removeprefix('--')}=VALUE"
+        raise InputError(asked.remedy(f"VALUE in {answer}")) from asked
 
 
 def _fields(options: Namespace, *kinds: Any) -> dict[str, Any]:

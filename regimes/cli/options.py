@@ -211,6 +211,11 @@ def _scan(add: Add) -> None:
     add("--since", metavar="FILE.json", help="compare with an earlier --snapshot or --json output")
     add("--snapshot", type=Path, metavar="FILE.json", help="write this scan, for a later --since")
     add("--exit-on-change", action="store_true", help="exit with 3 if any symbol changed")
+    _own_answers(add)
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def _own_answers(add: Add) -> None:
     add(
         "--for",
         nargs=2,
@@ -219,11 +224,11 @@ def _scan(add: Add) -> None:
         metavar=("NAME", "OPTION=VALUE"),
         help="a reading option for one file, or splits for one file or symbol",
     )
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
 def _portfolio(add: Add) -> None:
     portfolio_options(add)
+    _own_answers(add)
     _backtest(add)
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from regimes.api.results import paragraphs
 from regimes.api.scanning import ScanResult, scan
-from regimes.cli.options import READING, given, parse_answer
+from regimes.cli.answers import own_answers
+from regimes.cli.options import READING, given
 from regimes.cli.output import check_targets, progress_line, show, show_json, tell, write_whole
 from regimes.data.files.export import to_csv_bytes
 from regimes.data.files.stored import as_json
-from regimes.data.listings import files_in, names_of
+from regimes.data.listings import files_in
 from regimes.errors import InputError
 from regimes.market.settings import Settings
 from regimes.market.watchlist.snapshot import Snapshot, read_snapshot
@@ -32,7 +33,7 @@ def run_scan(options: Namespace) -> int:
     since = _earlier(options.since, renewed)
     files = files_in(options.source, outputs=targets)
     shared = given(options, "symbol", *READING)
-    readings, splits = _own_answers(options.answers or [], files)
+    readings, splits = own_answers(options.answers or [], files)
     with progress_line("Scanning") as progress:
         watchlist = scan(
             files or None,
@@ -73,26 +74,6 @@ def _earlier(path: str | None, renewed: bool) -> Snapshot | None:
         tell(f"Notice: {path} does not exist yet, so this scan is the first.")
         return Snapshot()
     return read_snapshot(path)
-
-
-def _own_answers(
-    answers: list[list[str]], files: list[Any]
-) -> tuple[list[dict[str, Any]], dict[str, str]]:
-    """From `--for`: each file's reading options, and `splits` by name."""
-    names = names_of(files)
-    readings: list[dict[str, Any]] = [{} for _ in files]
-    splits = {}
-    for name, answer in answers:
-        keyword, value = parse_answer(answer)
-        own = [n for n, file in enumerate(files) if Path(name) in (Path(names[n]), Path(file))]
-        if keyword == "splits":
-            splits[names[own[0]] if own else name.removeprefix("./")] = value
-        elif not own:
-            raise InputError(f"--for names {name}, which is none of the files. Give its file name.")
-        else:
-            for position in own:
-                readings[position][keyword] = value
-    return readings, splits
 
 
 def _write_brief(

@@ -55,6 +55,38 @@ def test_the_briefs_command_keeps_the_rows_that_only_some_holdings_have(capsys):
     assert "limited by BONDS" in rebuilt(capsys, "prices", *HELD)
 
 
+def test_a_file_of_returns_shares_a_portfolio_with_prices(capsys):
+    (100 * FRAME["SHARES"].pct_change()[1:]).rename("Return").to_csv("prices/SHARES.csv")
+    assert main(["portfolio", "prices", *HELD]) == 2
+    assert "--for SHARES.csv returns=VALUE" in capsys.readouterr().err
+    arguments = ["prices", *HELD, "--for", "SHARES.csv", "returns=percent"]
+    shares = [row["risk_share"] for row in printed(capsys, "portfolio", *arguments)["holdings"]]
+    assert shares == pytest.approx(regimes.portfolio(FRAME, MIX).holdings["risk_share"].tolist())
+    rebuilt(capsys, *arguments)
+
+
+@pytest.mark.parametrize("name", ["BONDS", "BONDS.csv"])
+def test_one_holdings_answer_prevails_over_that_for_all(capsys, name):
+    split = FRAME["BONDS"].rename("Close")
+    split.where(split.index < split.index[1000], split / 4).to_csv("prices/BONDS.csv")
+    answers = ["--splits", "keep", "--for", name, "splits=adjust"]
+    notices = printed(capsys, "portfolio", "prices", *HELD, *answers)["notices"]
+    assert [one["message"][:5] for one in notices if one["kind"] == "split"] == ["BONDS"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--holdings", "GOLD=1"], "--fetch"),
+        (["--weights", "1,1,0", "--regime-weights", "Calm: BONDS=1"], "--regime-weights"),
+        (["--for", "GOLD", "splits=keep"], "GOLD, which is no holding"),
+    ],
+)
+def test_messages_speak_the_command_lines_language(capsys, arguments, said):
+    assert main(["portfolio", "prices", *arguments]) == 2
+    assert said in capsys.readouterr().err
+
+
 def rebuilt(capsys, *arguments):
     """The brief, which its own command must write again."""
     printed(capsys, "portfolio", *arguments, "--report", "first.html")

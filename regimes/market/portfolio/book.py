@@ -11,7 +11,7 @@ from regimes.data.holdings.holdings import Holdings, Line, Unit, holdings_of, li
 from regimes.data.listings import Listing
 from regimes.data.parsing.currencies import main_unit
 from regimes.data.yahoo import fetch_many
-from regimes.errors import InputError, Notice
+from regimes.errors import ChoiceNeeded, InputError, Notice
 
 SAMPLE = {
     "AAPL": 0.15, "MSFT": 0.15, "JPM": 0.1, "XOM": 0.1, "JNJ": 0.1,
@@ -25,9 +25,23 @@ class Unpriced(InputError):
     """Holdings that no source has. A page words the remedy in its own way."""
 
     def __init__(self, cause: str) -> None:
-        remedy = "Add a file or a column of that name, or turn on fetch to ask Yahoo."
-        super().__init__(f"{cause} {remedy}")
         self.cause = cause
+        super().__init__(self.remedy("fetch"))
+
+    def remedy(self, fetch: str) -> str:
+        """With that option as the interface spells it."""
+        return f"{self.cause} Add a file or a column of that name, or turn on {fetch} to ask Yahoo."
+
+
+class HoldingQuestion(ChoiceNeeded):
+    """What one file leaves open. An answer for all the files could misread the others."""
+
+    def __init__(self, listing: Listing, asked: ChoiceNeeded) -> None:
+        super().__init__(f"{listing.symbol}: {asked.question}", asked.option, asked.choices)
+        self.file = listing.file or listing.symbol
+
+    def __str__(self) -> str:
+        return self.remedy(f"{self.option}, for {self.file} alone,")
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,7 @@ def open_book(
     currency: str | None = None,
     fetch: bool = False,
     also: Sequence[str] = (),
+    splits_by_name: Mapping[str, Splits] | None = None,
 ) -> Book:
     """With no `holdings`, all symbols weigh the same. Those of `also` are held at zero.
 
@@ -86,6 +101,11 @@ def open_book(
     named = [regimes_from] if isinstance(regimes_from, str) else []
     shelf = _Shelf(listings, [*symbols, *named], fetch)
     prices = shelf.take(symbols)
+    for name, splits in (splits_by_name or {}).items():
+        keys = shelf.keys_by_file.get(name) or {key_of(name)}
+        if not (meant := [symbol for symbol in prices if key_of(symbol) in keys]):
+            raise InputError(f"An answer is about {name}, which is no holding or holding's file.")
+        prices |= {symbol: prices[symbol].answered(splits) for symbol in meant}
     market = regimes_from
     if isinstance(market, str):
         by_key = {key_of(symbol): one for symbol, one in prices.items()}
@@ -137,8 +157,10 @@ class _Shelf:
         self._unreadable: dict[str, InputError] = {}
         self._exact: dict[str, Prices | InputError] = {}
         self._alike: dict[str, Prices | InputError] = {}
-        for listing in listings:
+        self.keys_by_file: dict[str | None, set[str]] = {}
+        for listing in map(_with_own_question, listings):
             self._names.append(listing.symbol)
+            self.keys_by_file.setdefault(listing.file, set()).update(_keys(listing))
             if isinstance(listing.prices, InputError):
                 self._unreadable[listing.symbol] = listing.prices
             for key in _keys(listing):
@@ -161,6 +183,9 @@ class _Shelf:
             )
             raise Unpriced(f"There are no prices for {listed(missing, 8)}.{given}{unread}")
         if failed := {s: one for s, one in found.items() if isinstance(one, InputError)}:
+            for error in failed.values():
+                if isinstance(error, HoldingQuestion):
+                    raise error
             reasons = [f"{symbol}: {error}" for symbol, error in failed.items()][:_MOST_REASONS]
             raise InputError(" ".join([f"There are no prices for {listed([*failed])}.", *reasons]))
         return {symbol: one for symbol, one in found.items() if isinstance(one, Prices)}
@@ -179,6 +204,12 @@ class _Shelf:
             f"portfolio. To convert, add a file named {code}{currency} or the ticker {ticker}."
             + reason
         )
+
+
+def _with_own_question(listing: Listing) -> Listing:
+    if isinstance(listing.prices, ChoiceNeeded):
+        return replace(listing, prices=HoldingQuestion(listing, listing.prices))
+    return listing
 
 
 def _keys(listing: Listing) -> Iterator[str]:

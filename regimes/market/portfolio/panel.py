@@ -104,9 +104,10 @@ def _chosen(prices: dict[str, Prices], settings: Settings) -> dict[str, Prices]:
     owners = {date: _jumping_on(date, prices) for date, _ in answers.by_date}
     chosen = {}
     for symbol, one in prices.items():
-        dated = tuple(answer for answer in answers.by_date if symbol in owners[answer[0]])
+        dated = {date: answer for date, answer in answers.by_date if symbol in owners[date]}
+        by_date = tuple(sorted((dated | dict(one.answers.by_date)).items()))  # its own prevail
         try:
-            answered = one.answered(replace(answers, by_date=dated).text)
+            answered = one.answered(Answers(by_date, one.answers.others or answers.others).text)
             chosen[symbol] = answered.between(settings.start, settings.end).evenly_spaced()
         except InputError as error:
             raise InputError(f"{symbol}: {error}") from error
