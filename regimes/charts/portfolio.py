@@ -34,13 +34,22 @@ def source_chart(result: Portfolio) -> Figure:
     return figure(traces, 320, hovermode="x unified", **axes)
 
 
-def correlation_chart(period: ByRegime, height: int | None = None) -> Figure:
-    """The regimes side by side, for the largest holdings. One with too few bars stays empty."""
+def correlation_chart(
+    period: ByRegime, height: int | None = None, only: int | None = None
+) -> Figure:
+    """All regimes or `only` one, for the largest holdings. One with too few bars stays empty."""
     weights = np.abs(period.states[0].comovement.weights)
     shown = np.sort(np.argsort(-weights, kind="stable")[:MOST_IN_HEATMAP])
     symbols, cells = [as_text(symbol) for symbol in period.symbols[shown]], np.ix_(shown, shown)
-    traces, layout, titles, count = [], {}, [], len(period.states)
-    for k, (name, estimate) in enumerate(zip(period.names, period.states, strict=True)):
+    states = list(zip(period.names, period.states, strict=True))
+    states = states if only is None else [states[only]]
+    traces, layout, titles, count = [], {}, [], len(states)
+    with_figures = len(shown) <= _MOST_WITH_FIGURES
+    scale = {
+        "showscale": only is None or not with_figures,
+        "colorbar": {"thickness": 10, "xpad": 0},
+    }
+    for k, (name, estimate) in enumerate(states):
         axis = str(k + 1) if k else ""
         bounded = estimate.bounded("value", "correlation", -1, 1)
         value, low, high = (values[cells].astype(np.float32) for values in bounded.values())
@@ -56,7 +65,7 @@ def correlation_chart(period: ByRegime, height: int | None = None) -> Figure:
                 "coloraxis": "coloraxis",
                 "hoverongaps": False,
                 "textfont": {"color": "#1B2430"},
-                "texttemplate": "%{z:.2f}" if len(shown) <= _MOST_WITH_FIGURES else "",
+                "texttemplate": "%{z:.2f}" if with_figures else "",
                 "hovertemplate": "%{y} and %{x}: %{z:.2f} "
                 "(%{customdata[0]:.2f} to %{customdata[1]:.2f})<extra></extra>",
             }
@@ -76,7 +85,7 @@ def correlation_chart(period: ByRegime, height: int | None = None) -> Figure:
         height or min(140 + 28 * len(shown), 440),
         margin={"l": 8, "r": 8, "t": 42, "b": 8},
         annotations=titles,
-        coloraxis={"colorscale": _SCALE, "cmin": -1, "cmax": 1, "colorbar": {"thickness": 10}},
+        coloraxis={"colorscale": _SCALE, "cmin": -1, "cmax": 1} | scale,
         yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
         **layout,
     )

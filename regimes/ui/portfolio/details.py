@@ -11,6 +11,7 @@ from regimes.charts.history import history_chart
 from regimes.charts.portfolio import MOST_IN_HEATMAP, correlation_chart, source_chart
 from regimes.data.files.export import without_formulas
 from regimes.errors import ChoiceNeeded, InputError
+from regimes.market.portfolio.by_regime import ByRegime
 from regimes.market.portfolio.portfolio import Portfolio
 from regimes.market.portfolio.rotation import read_regime_weights
 from regimes.report.portfolio import portfolio_brief
@@ -70,7 +71,7 @@ def _by_regime(result: Portfolio) -> None:
     if shortage := by_regime.shortage(period):
         note(shortage)
     if len(period.symbols) > 1:
-        draw(correlation_chart(period), "The holdings' correlations in each regime, side by side")
+        _correlations(period)
         some = f" of the {MOST_IN_HEATMAP} largest" if len(period.symbols) > MOST_IN_HEATMAP else ""
         st.caption(f"Correlations{some}. Point at one for its 95% interval.")
     measure = controls.segments(
@@ -89,6 +90,16 @@ def _by_regime(result: Portfolio) -> None:
     with st.container(horizontal=True):
         download_csv("Download figures", lambda: period.table, "by-regime.csv")
         download_csv("Download correlations", lambda: period.pairs, "correlations.csv")
+
+
+def _correlations(period: ByRegime) -> None:
+    """A chart for each regime, so that a phone stacks them."""
+    across = 2 if len(period.names) in (2, 4) else 3
+    for state, name in enumerate(period.names):
+        if state % across == 0:
+            columns = st.columns(across, gap="xsmall")
+        with columns[state % across]:
+            draw(correlation_chart(period, only=state), f"The holdings' correlations in {name}")
 
 
 def _sources(result: Portfolio) -> None:

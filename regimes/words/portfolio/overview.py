@@ -70,7 +70,7 @@ def _overhang(result: Portfolio) -> str:
     effect = (
         "That is not in this reading or its risk: bring all prices up to date."
         if late.until > result.walked.dates[-1]
-        else "That counts here as one bar, with the other holdings at their last prices."
+        else "That counts in the value as one bar, with other holdings at their last prices."
     )
     return f"Not every holding has prices after {since}, and by {until} {moves}. {effect}"
 
