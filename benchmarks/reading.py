@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from regimes.data.files.export import to_csv_bytes
+from regimes.data.output.export import to_csv_bytes
 from regimes.data.reader.reading import read_prices
 
 # Run apart, because a process remembers only its highest use of memory.

@@ -16,9 +16,9 @@ from regimes.api.results import Presented, Text, paragraphs
 from regimes.api.risk import WithRisk
 from regimes.charts.history import history_chart
 from regimes.charts.style import Figure
-from regimes.data.files.replacing import replace_file
 from regimes.data.files.sources import Source
 from regimes.data.history.answers import Splits
+from regimes.data.output.replacing import replace_file
 from regimes.errors import InputError
 from regimes.market.fit.description import drivers, episodes, regime_table
 from regimes.market.fit.detection import Detection, fit_in_hindsight

@@ -11,11 +11,11 @@ from regimes.api.records import Record, of_notices
 from regimes.api.results import Presented, Text, paragraphs
 from regimes.charts.style import Figure
 from regimes.charts.watchlist import timeline_chart
-from regimes.data.files.replacing import replace_file
 from regimes.data.files.sources import Source, Upload
-from regimes.data.files.stored import SNAPSHOT, as_json
 from regimes.data.history.answers import Splits
 from regimes.data.listings import Sources, histories
+from regimes.data.output.replacing import replace_file
+from regimes.data.output.stored import SNAPSHOT, as_json
 from regimes.market.settings import Settings
 from regimes.market.watchlist.board import LOOKBACK, Watchlist
 from regimes.market.watchlist.scanning import OwnSplits, scan_histories

@@ -22,8 +22,8 @@ from regimes.cli.output import (
     tell_notices,
     write_whole,
 )
-from regimes.data.files.export import to_csv_bytes
 from regimes.data.history.prices import Prices
+from regimes.data.output.export import to_csv_bytes
 from regimes.data.reader.reading import read_prices
 from regimes.data.samples import sample_prices
 from regimes.data.yahoo import fetch_prices

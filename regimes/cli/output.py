@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from regimes.data.files.replacing import replace_file
+from regimes.data.output.replacing import replace_file
 from regimes.errors import InputError, Notice
 from regimes.threads import Progress
 

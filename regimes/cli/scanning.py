@@ -10,9 +10,9 @@ from regimes.api.scanning import ScanResult, scan
 from regimes.cli.answers import own_answers
 from regimes.cli.options import READING, given
 from regimes.cli.output import check_targets, progress_line, show, show_json, tell, write_whole
-from regimes.data.files.export import to_csv_bytes
-from regimes.data.files.stored import as_json
 from regimes.data.listings import files_in
+from regimes.data.output.export import to_csv_bytes
+from regimes.data.output.stored import as_json
 from regimes.errors import InputError
 from regimes.market.settings import Settings
 from regimes.market.watchlist.snapshot import Snapshot, read_snapshot

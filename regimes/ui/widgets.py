@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from regimes.charts.style import Figure
-from regimes.data.files.export import as_plain_text, to_csv_bytes, without_formulas
+from regimes.data.output.export import as_plain_text, to_csv_bytes, without_formulas
 
 _PLOTLY = {"displaylogo": False, "displayModeBar": False, "scrollZoom": False}
 

@@ -189,7 +189,7 @@ def test_a_watchlist_in_the_url(yahoo):
 
 def test_answers_about_one_history_hold_in_the_watchlist_and_its_brief(tmp_path, monkeypatch):
     briefs = []
-    monkeypatch.setattr("regimes.ui.market.watchlist.download_brief", briefs.append)
+    monkeypatch.setattr("regimes.ui.watchlist.results.download_brief", briefs.append)
     monkeypatch.chdir(tmp_path)
     split = with_split(simulate(500), 495)
     files = {"split.csv": as_csv(split), "plain.csv": as_csv(simulate(400))}

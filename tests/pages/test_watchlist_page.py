@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 import regimes
 from markets import as_csv, ending_calm, simulate, with_split
-from regimes.ui.market import chosen_list
+from regimes.ui.watchlist import chosen_list
 
 APP = Path(__file__).parents[2] / "app.py"
 
@@ -96,7 +96,7 @@ def test_a_failure_names_its_file_once_and_opens_it_with_its_question():
 def test_a_downloaded_snapshot_shows_what_has_changed_since(monkeypatch, fitted):
     downloads = []
     monkeypatch.setattr(
-        "regimes.ui.market.watchlist.download_json", lambda _, data, name: downloads.append(data)
+        "regimes.ui.watchlist.results.download_json", lambda _, data, name: downloads.append(data)
     )
     frame = ending_calm(702)
     frame.iloc[-2:, 0] *= [0.9, 0.8]

@@ -8,7 +8,7 @@ APP = Path(__file__).parents[2] / "app.py"
 TABS = {
     "app.py": ("detail", ["Regimes", "Outlook", "What followed", "Episodes"]),
     "pages/Backtest.py": ("record", ["Value at risk", "Returns by year", "The outlook's record"]),
-    "pages/Model.py": ("inside", ["Textbook fit", "Features", "Fit", "Residuals", "Stability"]),
+    "pages/Model.py": ("inside", ["Features", "Fit", "Residuals", "Stability"]),
 }
 
 

@@ -1,1 +1,1 @@
-"""From bytes to a grid of cells or a typed table, and back to CSV."""
+"""From bytes to a grid of cells or a typed table."""

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from regimes.data.files.sources import Source, load
-from regimes.data.files.stored import MODEL, as_json, refusing_damage, typed
 from regimes.data.history.spacing import Spacing
+from regimes.data.output.stored import MODEL, as_json, refusing_damage, typed
 from regimes.errors import InputError
 from regimes.hmm.contract import Fit, Stop
 from regimes.hmm.parameters import model_from, numbers_in, parameters_of

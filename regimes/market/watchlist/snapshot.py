@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from regimes.data.files.sources import Source, load
-from regimes.data.files.stored import SNAPSHOT, refusing_damage, typed
+from regimes.data.output.stored import SNAPSHOT, refusing_damage, typed
 from regimes.market.fit.labelling import NO_CLEAR_REGIMES
 from regimes.market.fit.ladder import regime_names
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from regimes.data.files.export import without_formulas
+from regimes.data.output.export import without_formulas
 from regimes.learn.compare.models import Model, settings_used
 from regimes.learn.compare.settings import KERNELS, RANGES, ModelSettings
 from regimes.ui.learn.files import KEPT

@@ -9,7 +9,7 @@ import streamlit as st
 from regimes.charts.backtest import equity_chart
 from regimes.charts.history import history_chart
 from regimes.charts.portfolio import MOST_IN_HEATMAP, correlation_chart, source_chart
-from regimes.data.files.export import without_formulas
+from regimes.data.output.export import without_formulas
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.portfolio.by_regime import ByRegime
 from regimes.market.portfolio.portfolio import Portfolio

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import regimes
-from regimes.data.files.export import to_csv_bytes
 from regimes.data.files.typed_table import Upload
+from regimes.data.output.export import to_csv_bytes
 
 
 def file(*lines):

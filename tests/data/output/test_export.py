@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regimes.data.files.export import to_csv_bytes, without_formulas
+from regimes.data.output.export import to_csv_bytes, without_formulas
 
 
 def rows(frame):

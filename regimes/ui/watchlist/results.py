@@ -8,13 +8,13 @@ import streamlit as st
 from regimes.api.scanning import ScanResult
 from regimes.charts.style import GREY, faded, state_colours
 from regimes.charts.watchlist import timeline_chart
-from regimes.data.files.stored import as_json
+from regimes.data.output.stored import as_json
 from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.watchlist.board import Watchlist
 from regimes.market.watchlist.symbols import Failure
 from regimes.ui import controls
-from regimes.ui.market.chosen_list import ChosenList
 from regimes.ui.memory import forget
+from regimes.ui.watchlist.chosen_list import ChosenList
 from regimes.ui.widgets import download_brief, download_csv, download_json, draw, note, show_frame
 from regimes.words import watchlist as words
 
