@@ -30,6 +30,13 @@ def test_the_first_page_shows_the_numbers_of_python():
         assert phrase in words(app)
 
 
+def test_a_very_long_history_is_walked_forward_only_when_asked(monkeypatch):
+    assert "calls this firm, as made at the time" in words(start())
+    monkeypatch.setattr("regimes.ui.market.source._MOST_ROWS_WALKED_UNASKED", 5000)
+    assert "calls this firm, replayed with today's model" in words(start())
+    assert "Hindsight later revised" in words(start(view="As known then"))
+
+
 def test_settings_come_from_the_url_and_calls_can_be_as_known_then():
     app = start(states="2", features="risk", start="2012-01-01", view="As known then")
     walked = regimes.backtest(

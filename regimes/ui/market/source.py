@@ -41,6 +41,7 @@ from regimes.ui.widgets import heading
 SourceKind = Literal["Sample", "Ticker", "Upload"]
 _FILES_HELP = "CSV, Excel or Parquet with a date and a price column. Volume is optional."
 _LARGE_ROWS = 100_000
+_MOST_ROWS_WALKED_UNASKED = 300_000  # the walk holds a second set of bars and features
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +113,10 @@ class Market:
         return self.cached("followed", lambda: what_followed(walked))
 
     def calls_on_record(self, shown: Labelling) -> Labelling:
-        """The calls as known then, unless making them would take a search at every refit."""
-        if not (self.saved or self.lender) and on_ladder(shown.study.rows, self.settings):
+        """The calls as known then, unless they take much memory or a search at every refit."""
+        rows = shown.study.rows
+        cheap = len(rows) <= _MOST_ROWS_WALKED_UNASKED and on_ladder(rows, self.settings)
+        if cheap and not (self.saved or self.lender):
             with suppress(InputError):  # too short to walk forward
                 return self.walked()
         return shown
