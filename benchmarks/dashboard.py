@@ -208,8 +208,9 @@ def crowd() -> None:
                 page.get_by_role("radio", name=str(states), exact=True).dispatch_event("click")
             for page, frame, states in zip(tabs, frames, counts, strict=True):
                 own = regimes.detect(as_prices(frame), states)
+                seen = [name for name in own.states.names if name in set(own.table["regime"])]
                 expect(page.locator(".js-plotly-plot").first.locator(".legendtext")).to_have_text(
-                    [*own.states.names, "Data notice"]
+                    [*seen, "Data notice"]
                 )
                 expect(page.get_by_text(f"Reading on {own.current.date}")).to_be_visible()
                 expect(page.get_by_test_id("stException")).to_have_count(0)
