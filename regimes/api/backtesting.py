@@ -98,13 +98,14 @@ class BacktestResult(Presented, WithRisk, WithOutside, Backtest):
         return outlook(self.walked.source)
 
     def summary(self) -> Text:
-        opening = introduction(self.walked.study.prices)
+        walked = self.walked
+        opening = introduction(walked.study.prices)
         risk = (
             f"{judged.verdict(self.risk_record)} {judged.traffic_light_sentence(self.risk_record)}"
         )
         return paragraphs(
             opening,
-            *about_borrowing(self.walked),
+            *(about_borrowing(walked, self.by_regime) if isinstance(walked, Borrowed) else ()),
             terms(self),
             strategy_rows(self),
             self.verdict,
@@ -144,7 +145,11 @@ class BacktestResult(Presented, WithRisk, WithOutside, Backtest):
             "outlook": asdict(self.outlook),
             **self._of_risk(),
             **self._of_outside(),
-            **of_borrowing(self.walked),
+            **(
+                of_borrowing(self.walked, self.by_regime)
+                if isinstance(self.walked, Borrowed)
+                else {}
+            ),
             "by_year": of_table(self.by_year.reset_index()),
             "what_followed": of_table(self.what_followed),
             "held_up": self.held_up and asdict(self.held_up),

@@ -55,7 +55,7 @@ class BorrowedResult(Presented, WithRisk, WithOutside, Borrowed):
             f"{introduction(self.study.prices)}\n{model_line(self.market.study.settings)}",
             f"{reading_title(self)}: {headline(self.current)}, {confidence(self)}"
             f"\n{words.explanation(self, self.regimes)}",
-            *about_borrowing(self),
+            *about_borrowing(self, self.regimes),
             *self._about_outside(),
             risk_rows(self._ahead),
             f"{DEFINITIONS} {basis(self._ahead)}",
@@ -83,7 +83,7 @@ class BorrowedResult(Presented, WithRisk, WithOutside, Borrowed):
             "plain": settings.plain,
             "states": of_table(states),
             "current": asdict(self.current),
-            **of_borrowing(self),
+            **of_borrowing(self, self.regimes),
             **self._of_outside(),
             **self._of_risk(),
             "episodes": of_table(self.episodes),
@@ -106,18 +106,14 @@ def borrowed_from(keywords: dict[str, Any]) -> Borrowed | None:
     )
 
 
-def about_borrowing(labelling: Labelling) -> list[str | pd.DataFrame]:
-    """For a summary. Nothing, if the calls are the series' own."""
-    if not isinstance(labelling, Borrowed):
-        return []
-    rows = words.by_call_rows(labelling, by_call(labelling))
-    return [words.whose_calls(labelling), rows, words.by_call_caption(labelling)]
+def about_borrowing(borrowed: Borrowed, table: pd.DataFrame) -> list[str | pd.DataFrame]:
+    """For a summary. `table` is from `by_call`."""
+    rows = words.by_call_rows(borrowed, table)
+    return [words.whose_calls(borrowed), rows, words.by_call_caption(borrowed)]
 
 
-def of_borrowing(labelling: Labelling) -> Record:
-    """For `--json`. Nothing, if the calls are the series' own."""
-    if not isinstance(labelling, Borrowed):
-        return {}
-    market = labelling.market.study.prices
-    source = {"name": market.origin.title, "digest": market.digest, "waits": waits(labelling)}
-    return {"regimes_from": source, "by_regime": of_table(by_call(labelling))}
+def of_borrowing(borrowed: Borrowed, table: pd.DataFrame) -> Record:
+    """For `--json`. `table` is from `by_call`."""
+    market = borrowed.market.study.prices
+    source = {"name": market.origin.title, "digest": market.digest, "waits": waits(borrowed)}
+    return {"regimes_from": source, "by_regime": of_table(table)}
