@@ -87,8 +87,8 @@ def choose_schedule() -> Schedule:
     return Schedule(years, months, rolling)
 
 
-def show_performance(result: Backtest) -> None:
-    """The verdict, the figures and the curves."""
+def show_strategies(result: Backtest, description: str) -> None:
+    """The verdict, the figures and the curves. `description` is the chart's."""
     try:
         verdict = result.verdict
     except ChoiceNeeded as open_question:
@@ -97,7 +97,12 @@ def show_performance(result: Backtest) -> None:
         ) from open_question
     st.markdown(f"**{verdict}**")
     show_table(words.strategy_rows(result))
-    draw(equity_chart(result), "Growth and drawdown of the regimes and of four simple rules")
+    draw(equity_chart(result), description)
+
+
+def show_performance(result: Backtest) -> None:
+    """How the regimes traded, beside the simple rules."""
+    show_strategies(result, "Growth and drawdown of the regimes and of four simple rules")
     st.caption(words.terms(result))
     download_csv("Download signals", lambda: result.table, "signals.csv")
 

@@ -6,16 +6,15 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from regimes.charts.backtest import equity_chart
 from regimes.charts.history import history_chart
 from regimes.charts.portfolio import MOST_IN_HEATMAP, correlation_chart, source_chart
 from regimes.data.output.export import without_formulas
-from regimes.errors import ChoiceNeeded, InputError
 from regimes.market.portfolio.by_regime import ByRegime
 from regimes.market.portfolio.portfolio import Portfolio
 from regimes.market.portfolio.rotation import read_regime_weights
 from regimes.report.portfolio import portfolio_brief
 from regimes.ui import controls
+from regimes.ui.market.backtest import show_strategies
 from regimes.ui.market.risk import show_risk_record
 from regimes.ui.memory import remember
 from regimes.ui.portfolio.holdings import lasting_editor
@@ -28,9 +27,7 @@ from regimes.ui.widgets import (
     lead,
     note,
     show_frame,
-    show_table,
 )
-from regimes.words.backtest import strategy_rows
 from regimes.words.portfolio import by_regime, overview, scenarios
 from regimes.words.regimes import AS_KNOWN
 
@@ -125,15 +122,7 @@ def _stress(result: Portfolio) -> None:
 def _rotation(chosen: Chosen) -> None:
     result = _with_chosen_weights(chosen)
     rotation = result.rotation
-    try:
-        verdict = rotation.verdict
-    except ChoiceNeeded as open_question:
-        raise InputError(
-            "Performance depends on whether each open jump was a split. Choose above."
-        ) from open_question
-    st.markdown(f"**{verdict}**")
-    show_table(strategy_rows(rotation))
-    draw(equity_chart(rotation), "Growth and drawdown of weights by regime and of the fixed mix")
+    show_strategies(rotation, "Growth and drawdown of weights by regime and of the fixed mix")
     note(scenarios.rotation_terms(rotation))
     download_csv("Download weights", lambda: rotation.table, "weights.csv")
 
