@@ -38,11 +38,6 @@ def command_lines(command: str, options: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def command_line(command: str, options: dict[str, Any]) -> str:
-    """The one of `command_lines` that suits a POSIX shell."""
-    return command_lines(command, options).popitem()[1]
-
-
 def _for_powershell(word: str) -> str:
     return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'"
 
