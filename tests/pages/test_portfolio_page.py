@@ -1,27 +1,18 @@
 """The Portfolio page's behaviour."""
 
-from pathlib import Path
+from functools import partial
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
+import market_pages
 import regimes
+from market_pages import run
 from portfolios import MIX, funds
 
-APP = Path(__file__).parents[2] / "app.py"
 FRAME = funds(1200)
 
 
-def start(**query):
-    app = AppTest.from_file(APP, default_timeout=120).switch_page("pages/Portfolio.py")
-    app.query_params.update(query)
-    return run(app)
-
-
-def run(app):
-    app = app.run()
-    assert not app.exception
-    return app
+start = partial(market_pages.start, "pages/Portfolio.py")
 
 
 def words(app):
