@@ -181,6 +181,7 @@ def test_the_result_presents_itself(daily):
     assert daily.headline in daily.summary()
     assert daily.plot().data
     assert len(daily.plot_correlations().data) == 3
+    assert len(daily.plot_strategies().data) == 2 * len(daily.strategies)
     record = json.loads(json.dumps(daily.to_dict(), allow_nan=False))
     assert record["correlations"]["2"]["SHARES"]["BONDS"] == daily.correlations[2].iloc[1, 0]
     with pytest.raises(TypeError, match="rebalance_months"):
