@@ -1,8 +1,23 @@
-"""Covariance matrices that the market and the side pages both need."""
+"""Means and covariances that the engine, the market and the side pages share."""
 
 import numpy as np
 
-from regimes.arrays import Floats
+from regimes.arrays import Flags, Floats, Integers
+
+
+def observed_rows(missing: Flags) -> Integers:
+    """For each feature. NumPy counts several times as fast without an axis."""
+    return np.array([len(gaps) - np.count_nonzero(gaps) for gaps in missing])
+
+
+def centred(columns: Floats) -> tuple[Floats, Floats, Flags]:
+    """(features, rows) distances from each mean, with zero in gaps; the means; and the gaps."""
+    missing = np.isnan(columns)
+    if not missing.any():
+        means = columns.sum(axis=1) / columns.shape[1]
+        return columns - means[:, None], means, missing
+    means = np.where(missing, 0.0, columns).sum(axis=1) / observed_rows(missing).clip(1)
+    return np.where(missing, 0.0, columns - means[:, None]), means, missing
 
 
 def correlations_of(covariances: Floats) -> Floats:

@@ -4,21 +4,40 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
+from itertools import groupby
 
 from regimes.errors import InputError
-from regimes.threads import Item, Result, core_count
+from regimes.threads import Item, Result, core_count, one_core, worth_threads
 
 _CONNECT_SECONDS = 10
 _JOBS_A_THREAD = 8
 
 
 def stream(
-    function: Callable[[Item], Result], items: Iterable[Item], scheduler: str | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    size: Callable[[Item], int],
+    scheduler: str | None = None,
 ) -> Iterator[Result]:
-    """Results in order. Only a few items are drawn ahead, so a long list takes little memory."""
+    """Results in order. Only a few items are drawn ahead, so a long list takes little memory.
+
+    `size` counts the values in a job's arrays. Without a cluster, small jobs run on this thread.
+    """
     with ExitStack() as cleanup:
         executor, threads = _cluster(scheduler, cleanup) if scheduler else _cores(cleanup)
-        yield from in_order(executor, function, items, ahead=_JOBS_A_THREAD * threads)
+        for sent, run in groupby(items, lambda item: scheduler or worth_threads(size(item))):
+            if sent:
+                yield from in_order(
+                    executor, partial(_on_one_core, function), run, _JOBS_A_THREAD * threads
+                )
+            else:
+                yield from map(function, run)
+
+
+def _on_one_core(function: Callable[[Item], Result], item: Item) -> Result:
+    with one_core():
+        return function(item)
 
 
 def in_order(

@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 #: Told the share of the work that is done, on the thread that asked for the work.
 Progress = Callable[[float], object]
 
+_VALUES_WORTH_THREADS = 20_000
 _local = threading.local()
 
 
@@ -33,6 +34,14 @@ def core_count() -> int:
 def free_cores() -> int:
     """How many ways to split work here: one where the cores are already shared out."""
     return 1 if getattr(_local, "busy", False) else core_count()
+
+
+def worth_threads(values: int) -> bool:
+    """Whether jobs that are mostly NumPy calls on this many values gain from running side by side.
+
+    On fewer, handing the interpreter from thread to thread takes longer than the calls.
+    """
+    return values >= _VALUES_WORTH_THREADS
 
 
 @contextmanager

@@ -74,7 +74,7 @@ class HiddenMarkov:
         return (n - 1) + n * (n - 1) + self.emissions.free_parameters(covariance)
 
     def reordered(self, order: Integers) -> Self:
-        transitions = np.ascontiguousarray(self.transitions[np.ix_(order, order)])
+        transitions = self.transitions.take(order, axis=0).take(order, axis=1)
         emissions = self.emissions.reordered(order)
         return replace(self, start=self.start[order], transitions=transitions, emissions=emissions)
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regimes.arrays import Flags, Floats, Integers
+from regimes.covariances import centred, observed_rows
 from regimes.errors import InputError
 from regimes.hmm.compiler.kernels import as_floats
 
@@ -71,15 +72,11 @@ def observe(columns: Floats, edges: Integers | None = None) -> Observations:
 
 def standardise(columns: Floats) -> tuple[Floats, Floats, Floats]:
     """Each feature with mean 0 and variance 1 over its observed rows, then its centre and scale."""
-    columns = as_floats(columns)
-    missing = np.isnan(columns)
-    counts = np.maximum(columns.shape[1] - missing.sum(axis=1), 1)
-    centre = np.where(missing, 0.0, columns).sum(axis=1) / counts
-    scaled = columns - centre[:, None]
-    known = np.where(missing, 0.0, scaled)
-    scale = np.sqrt(np.einsum("it,it->i", known, known) / counts)
+    scaled, centre, missing = centred(as_floats(columns))
+    scale = np.sqrt(np.einsum("it,it->i", scaled, scaled) / np.maximum(observed_rows(missing), 1))
     flat = np.flatnonzero(~(scale > 1e-13 * np.abs(centre)))
     if len(flat):
         raise InputError(f"Feature {flat[0] + 1} never changes, so it has no states. Leave it out.")
     scaled /= scale[:, None]
+    scaled[missing] = np.nan
     return scaled, centre, scale

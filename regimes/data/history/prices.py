@@ -5,6 +5,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from regimes.data.history.answers import Answers, Splits
@@ -66,7 +67,7 @@ class Prices:
     def digest(self) -> str:
         """SHA-256 of every date, price and volume."""
         digest = hashlib.sha256(self.frame.index.to_numpy("datetime64[us]").tobytes())
-        digest.update(self.frame[["price", "volume"]].to_numpy().tobytes())
+        digest.update(np.column_stack([self.frame["price"], self.frame["volume"]]).tobytes())
         return digest.hexdigest()
 
     @cached_property

@@ -32,9 +32,11 @@ class Traded:
     @property
     def adjusted_price(self) -> Floats:
         """In today's shares, so the last is the source's own. A bad tick takes the price before."""
-        price = pd.Series(self.price / self.later_splits)
+        price = self.price / self.later_splits
+        if not self.moves.bad_ticks:
+            return price
         price[self.moves.bad_ticks] = np.nan
-        return np.array(price.ffill().bfill())
+        return np.array(pd.Series(price).ffill().bfill())
 
 
 def traded_rows(

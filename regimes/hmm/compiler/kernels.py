@@ -76,7 +76,9 @@ class _Callback(numba.types.WrapperAddressProtocol):
         return self._numba_type_.signature
 
 
-def callback(function: Function, signature: Any, variant: int, allocates: bool = False) -> Function:
+def callback(
+    function: Function, signature: Any, variant: int | str, allocates: bool = False
+) -> Function:
     """One variant of a closure, as a kernel that others call by address and need not compile."""
     # A name of its own gives each variant its own cache file and symbols.
     function.__qualname__ += f"_{variant}"

@@ -13,7 +13,7 @@ from regimes.threads import free_cores, split_work
 
 _STEPS_A_CALL = 300
 _SAME_STATES_WITHIN = 0.1
-_WORTH_A_THREAD = 10_000  # rows times steps: below this, waking a thread costs more than it saves
+_WORTH_A_THREAD = 600_000  # of `work`, or 0.3 ms: below it, waking a thread costs what it saves
 
 
 class Race:
@@ -93,11 +93,12 @@ class Race:
         traces = np.full((len(self.statuses), steps), np.nan)
 
         def run(chosen: Integers) -> None:
-            work = room_for(data, rules.n_states, self.vectors[chosen[0]])
+            room = room_for(data, rules.n_states, self.vectors[chosen[0]])
             state = (self._vectors, self.statuses, traces)
-            advance(*passes, data, rules, chosen, *state, *work)
+            advance(*passes, data, rules, chosen, *state, *room)
 
-        ways = min(free_cores(), len(running), 1 + len(running) * n_rows * steps // _WORTH_A_THREAD)
+        work = len(running) * steps * n_rows * rules.n_states * (d + 4)
+        ways = min(free_cores(), len(running), 1 + work // _WORTH_A_THREAD)
         split_work(run, [running[turn::ways].copy() for turn in range(ways)])
         self._traces.append(traces)
         self.steps += steps

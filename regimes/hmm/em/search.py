@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regimes.arrays import Floats, Integers
+from regimes.covariances import observed_rows
 from regimes.errors import InputError
 from regimes.hmm.compiler.kernels import as_floats, is_compiled
 from regimes.hmm.contract import Fit, Prior, Recipe, Stop
@@ -77,7 +78,7 @@ class EMSearch:
         start, transitions, means, covariances, tails = unpack(race.vectors[best].copy(), n, d)
         emissions = self.emissions.with_tails(means, covariances, tails).rescaled(centre, scale)
         # Standardising raised the log density of each observed value by the log of its scale.
-        units = float(np.log(scale) @ (n_rows - np.isnan(columns).sum(axis=1)))
+        units = float(np.log(scale) @ observed_rows(np.isnan(columns)))
         units *= recipe.row_weight
         return Fit(
             HiddenMarkov(start, transitions, emissions, recipe.row_weight),

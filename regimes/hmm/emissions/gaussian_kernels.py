@@ -116,15 +116,18 @@ def _fill_form(swept: Floats, observed: Flags, form: Floats) -> None:
 
 def moments_of(d: int) -> Moments:
     """Add the weighted products of (x - mean, 1) to the lower triangle of `moments[pattern, k]`."""
-    return _moments_in_tiles(math.ceil(d / math.ceil(d / _WIDEST_TILE)))
+    tiles_across = math.ceil(d / _WIDEST_TILE)
+    return _moments_in_tiles(math.ceil(d / tiles_across), tiles_across == 1)
 
 
 @cache
-def _moments_in_tiles(side: int) -> Moments:
+def _moments_in_tiles(side: int, alone: bool) -> Moments:
+    """A tile that is `alone` lies on the diagonal, so its upper half is not needed."""
+
     def add_moments(data: Observations, means: Floats, weights: Floats, moments: Floats) -> None:
         zeros, x = repeated(0.0), data.columns
         sums, totals = scratch(side * side, zeros), scratch(side, zeros)
-        n_states, d = means.shape
+        n_states, d = len(means), side if alone else means.shape[1]
         for run in range(len(data.run_patterns)):
             p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
             for k in range(n_states):
@@ -144,13 +147,14 @@ def _moments_in_tiles(side: int) -> Moments:
                                 weighted = weight * (load(x, i, t, stop) - means[k, i])
                                 totals[a] += weighted
                                 for b in range(side):
-                                    j = left + b if left + b < d else d - 1
-                                    sums[a * side + b] += weighted * load(x, j, t, stop)
+                                    if b <= a or not alone:
+                                        j = left + b if left + b < d else d - 1
+                                        sums[a * side + b] += weighted * load(x, j, t, stop)
                         _add_tile(top, left, side, sums, totals, means[k], moments[p, k])
                         if top == 0:
                             moments[p, k, d, d] += lane_sum(mass)
 
-    return callback(add_moments, _MOMENTS, variant=side)
+    return callback(add_moments, _MOMENTS, variant=f"{side}_{alone}")
 
 
 @part

@@ -99,6 +99,8 @@ def _scaling_is_safe(
     start: Floats, transitions: Floats, densities: Floats, edges: Integers
 ) -> bool:
     """Whether the fast passes will do. Those in logarithms are slower, but never underflow."""
+    if min(start.min(), transitions.min()) > _SAFE_PROBABILITY:
+        return True
     if not (start @ softmax(densities[:, edges[:-1]])).min() > _SAFE_PROBABILITY:
         return False
     if transitions.min() > _SAFE_PROBABILITY:

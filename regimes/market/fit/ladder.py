@@ -1,9 +1,11 @@
 """The ladder of risk: the names of its rungs, and the prior that holds a fit's states to them."""
 
+from functools import cache
+
 import numpy as np
 
 from regimes.arrays import Flags, Floats
-from regimes.covariances import correlations_of
+from regimes.covariances import centred, correlations_of
 from regimes.hmm.contract import Prior
 
 _RUNGS = ("Calm", "Steady", "Normal", "Unsettled", "Stressed", "Turbulent")
@@ -26,32 +28,42 @@ def ladder_prior(columns: Floats, returns: Floats, tells_risk: Flags, n_states: 
 
     Features that do not tell of risk get the same prior in every band.
     """
-    n_rows, states = len(returns), np.arange(n_states)
-    reach = len(_BELL) // 2
-    local = np.convolve(np.pad(np.nan_to_num(returns) ** 2, reach, "symmetric"), _BELL, "valid")
-    # Wide bands at the foot and narrow ones at the top: half, 37% and 13% for three states.
-    cuts = np.sin(np.pi / 2 * np.arange(n_states + 1) / n_states)
-    borders = (cuts[1:-1] * n_rows).astype(np.int64)
-    band = np.partition(local, borders)[borders].searchsorted(local, side="right")
-    member = (band[:, None] == states).astype(np.float64)
-
-    seen = np.isfinite(columns)
-    centre = np.where(seen, columns, 0.0).sum(axis=1) / seen.sum(axis=1)
-    offsets = np.where(seen, columns - centre[:, None], 0.0)
+    member = _bands(returns, n_states)
+    offsets, centre, missing = centred(columns)
+    seen = member @ (1.0 - missing).T
     products = offsets @ offsets.T
-    variance = products.diagonal() / seen.sum(axis=1)
-    counts = seen @ member + 1.0  # one row of the whole history keeps every band defined
-    means = np.where(tells_risk, (offsets @ member / counts).T, 0.0)
-    squares = ((offsets**2 @ member + variance[:, None]) / counts).T
+    variance = products.diagonal() / seen.sum(axis=0)
+    counts = seen + 1.0  # one row of the whole history keeps every band defined
+    means = member @ offsets.T / counts * tells_risk
+    squares = (member @ (offsets**2).T + variance) / counts
     deviations = np.sqrt(np.where(tells_risk, squares - means**2, variance))
     correlations = correlations_of(products + np.diag(variance))
-
-    rows, apart = np.diff(cuts) * n_rows, np.abs(states[:, None] - states)
-    moves = np.where(
-        apart, n_rows / _BARS_BETWEEN_CROSSINGS * _CHANCE_OF_A_SKIP ** (apart - 1.0), 0
-    )
     return Prior(
-        moves=_PRIOR_ROWS * (moves + np.diag(rows - moves.sum(axis=1))),
+        moves=_PRIOR_ROWS * len(returns) * _moves_per_row(n_states),
         means=centre + means,
         covariances=correlations * deviations[:, :, None] * deviations[:, None, :],
     )
+
+
+def _bands(returns: Floats, n_states: int) -> Floats:
+    """(states, rows): 1 in the band of each row's local volatility."""
+    squares, reach = np.fmax(returns**2, 0.0), len(_BELL) // 2
+    mirrored = np.concatenate([squares[:reach][::-1], squares, squares[::-1][:reach]])
+    local = np.correlate(mirrored, _BELL)
+    borders = (_cuts(n_states)[:-1] * len(local)).astype(np.int64)
+    member = local >= np.sort(local)[borders, None]
+    member[:-1] &= ~member[1:]
+    return member.astype(np.float64)
+
+
+@cache
+def _cuts(n_states: int) -> Floats:
+    """Wide bands at the foot and narrow ones at the top: half, 37% and 13% for three states."""
+    return np.sin(np.pi / 2 * np.arange(n_states + 1) / n_states)
+
+
+@cache
+def _moves_per_row(n_states: int) -> Floats:
+    apart = np.abs(np.arange(n_states)[:, None] - np.arange(n_states))
+    moves = np.where(apart, _CHANCE_OF_A_SKIP ** (apart - 1.0) / _BARS_BETWEEN_CROSSINGS, 0.0)
+    return np.asarray(moves + np.diag(np.diff(_cuts(n_states)) - moves.sum(axis=1)))

@@ -5,12 +5,14 @@ A hindsight fit, each walk-forward step and each shuffle of the reality check al
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from regimes.arrays import Flags, Floats, Integers
+from regimes.covariances import observed_rows
 from regimes.errors import InputError, Notice
 from regimes.hmm.contract import Fit, Model, Recipe, Stop
 from regimes.market.fit.ladder import ladder_prior, regime_names
@@ -18,6 +20,7 @@ from regimes.market.fit.outside_evidence import OutsideEvidence, measured
 from regimes.market.fit.return_laws import ReturnLaws, fit_return_laws
 from regimes.market.fit.rows import Rows
 from regimes.market.settings import Settings
+from regimes.threads import one_core, worth_threads
 
 _ALARM_FROM = 3.0  # deviations
 _RULED_OUT = 1e4
@@ -50,9 +53,9 @@ class RegimeModel:
         """Given each row and the rows before it."""
         filtered = self.model.filter(rows.columns[self.used], None, self._lasting(rows)).filtered
         # A bad tick alarms on its own day, and is forgotten once the next bar undoes it.
-        passing = np.isnan(rows.returns)
-        filtered[:-1, passing] *= np.exp(-self.alarms(rows.news[passing]).clip(max=700))
-        filtered[:, passing] /= filtered[:, passing].sum(axis=0)
+        if (passing := np.isnan(rows.returns)).any():
+            filtered[:-1, passing] *= np.exp(-self.alarms(rows.news[passing]).clip(max=700))
+            filtered[:, passing] /= filtered[:, passing].sum(axis=0)
         return filtered
 
     def filtered_next(self, rows: Rows, candidates: Rows) -> Floats:
@@ -105,6 +108,12 @@ def on_ladder(rows: Rows, settings: Settings) -> bool:
     return overlapping and settings.family.takes_prior and not settings.plain
 
 
+def cores_for_refits(rows: Rows, settings: Settings) -> AbstractContextManager[None]:
+    """For many fits to rows like these. On the ladder, most of a fit's work is in NumPy."""
+    short = on_ladder(rows, settings) and not worth_threads(len(rows) * settings.states)
+    return one_core() if short else nullcontext()
+
+
 def train(
     rows: Rows,
     settings: Settings,
@@ -129,18 +138,20 @@ def train(
             )
             return _with_outside(own, rows, used, edges)
         rows = measured(rows)
-    columns, features = rows.columns[used], list(compress(rows.features, used))
-    ladder = on_ladder(rows, settings)
-    variance = float(np.nanmean(rows.returns**2))
-    heeds_falls = ladder and rows.n_own > 0
+    columns, ladder, search = (
+        rows.columns[used],
+        on_ladder(rows, settings),
+        settings.family.search(),
+    )
+    known = rows.returns[~np.isnan(rows.returns)]
+    variance, heeds_falls = float(np.square(known).sum() / len(known)), ladder and rows.n_own > 0
     alarms = _alarms(_settled_news(rows), variance, heeds_falls)
-    recipe = Recipe(settings.states, min_variance_ratio=1e-3, jump_penalty=settings.jump_penalty)
-    search = settings.family.search()
     if ladder:
+        features = list(compress(rows.features, used))
         tells_risk = np.array([feature.tells_risk for feature in features])
-        recipe = replace(
-            recipe,
-            row_weight=float(np.mean([feature.fresh_share for feature in features])),
+        recipe = Recipe(
+            settings.states,
+            row_weight=sum(feature.fresh_share for feature in features) / len(features),
             prior=ladder_prior(columns, rows.returns, tells_risk, settings.states),
             alarms=alarms,
         )
@@ -148,12 +159,14 @@ def train(
         model = fit.model
     else:
         models = [states.model for states in warm if (states.used == used).all()]
-        recipe = replace(
-            recipe,
+        recipe = Recipe(
+            settings.states,
             n_starts=n_starts if models or n_starts else None,
             min_rows=min(max(8.0, 0.01 * len(rows)), 200.0),
             seed=settings.seed,
             finish_all=finish_all,
+            min_variance_ratio=1e-3,
+            jump_penalty=settings.jump_penalty,
         )
         fit = search.fit(columns, recipe, edges, models)
         model = _ranked(fit.model, columns, edges, np.where(alarms > 0, np.nan, rows.returns))
@@ -180,7 +193,7 @@ def _with_outside(own: Training, rows: Rows, used: Flags, edges: Integers | None
 
 
 def _varying(columns: Floats, settings: Settings) -> Flags:
-    enough = np.isfinite(columns).sum(axis=1) >= settings.rows_to_fit / 4
+    enough = observed_rows(np.isnan(columns)) >= settings.rows_to_fit / 4
     used = enough & (np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1) > 1e-10)
     if not used.any():
         raise InputError(

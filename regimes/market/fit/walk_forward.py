@@ -14,7 +14,7 @@ from regimes.errors import InputError, Notice
 from regimes.market.features.bars import bars_of
 from regimes.market.features.sets import warm_up_rows
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.regime_model import RegimeModel, on_ladder, train
+from regimes.market.fit.regime_model import RegimeModel, cores_for_refits, on_ladder, train
 from regimes.market.fit.study import Study, prices_under_study, require_rows, study_of
 from regimes.market.settings import Settings
 from regimes.options import require_between
@@ -163,7 +163,8 @@ def walk(
         return results
 
     rest = report(share, 1 - share)
-    stretches = map_on_cores(follow, range(len(openings)), rest)
+    with cores_for_refits(rows[training_rows(len(edges) // 2)], study.settings):
+        stretches = map_on_cores(follow, range(len(openings)), rest)
     refits, filtered = zip(*(result for stretch in stretches for result in stretch), strict=True)
     probabilities = np.concatenate(filtered, axis=1).round(DECIMALS)
     return WalkForward(study, refits[-1], window, probabilities, schedule, refits, edges - window)

@@ -91,8 +91,9 @@ def _running_shares(outcomes: Floats, lag: int, kinds: Integers, guess: Floats) 
     shares = np.empty_like(guess)
     for kind in np.flatnonzero(np.bincount(kinds)):
         rows = np.flatnonzero(kinds == kind)
-        sums = np.pad(outcomes[:, rows[rows < outcomes.shape[1]]].cumsum(axis=1), ((0, 0), (1, 0)))
+        settled = outcomes.take(rows[rows < outcomes.shape[1]], axis=1)
+        sums = np.hstack([np.zeros((len(outcomes), 1)), settled.cumsum(axis=1)])
         known = rows.searchsorted(rows - lag, side="right")
-        shares[:, rows] = sums[:, known] + _WORTH_OF_A_GUESS * guess[:, rows]
-        shares[:, rows] /= known + _WORTH_OF_A_GUESS
+        total = sums.take(known, axis=1) + _WORTH_OF_A_GUESS * guess.take(rows, axis=1)
+        shares[:, rows] = total / (known + _WORTH_OF_A_GUESS)
     return shares

@@ -10,7 +10,7 @@ from regimes.covariances import covariance_of_sums
 from regimes.data.history.prices import Prices
 from regimes.errors import InputError
 from regimes.market.fit.borrowing import Borrowed
-from regimes.market.fit.regime_model import train
+from regimes.market.fit.regime_model import cores_for_refits, train
 from regimes.market.fit.study import Study, hindsight_study
 from regimes.market.risk.recent import recent_variance
 from regimes.market.settings import Settings
@@ -83,7 +83,8 @@ def reality_check(
         except InputError:
             return 0.0  # too little structure even to fill the states
 
-    shares = np.array(map_on_cores(shuffled_share, range(shuffles), progress))
+    with cores_for_refits(study.rows, study.settings):
+        shares = np.array(map_on_cores(shuffled_share, range(shuffles), progress))
     return _outcome(study, beliefs, shares)
 
 
@@ -138,7 +139,7 @@ def _next_sizes(study: Study, predictors: Floats) -> tuple[Floats, Floats]:
     """Centred predictors, (predictors, rows), and the centred size of the return after each row."""
     sizes, predictors = np.abs(study.returns[1:]), predictors[:, :-1]
     known = np.isfinite(sizes) & np.isfinite(predictors).all(axis=0)
-    sizes, predictors = sizes[known], predictors[:, known]
+    sizes, predictors = sizes[known], predictors.compress(known, axis=1)
     return predictors - predictors.mean(axis=1, keepdims=True), sizes - sizes.mean()
 
 

@@ -15,9 +15,10 @@ from regimes.market.watchlist.board import LOOKBACK, Watchlist
 from regimes.market.watchlist.differences import was_revised
 from regimes.market.watchlist.snapshot import Published, Snapshot
 from regimes.market.watchlist.symbols import Failure, Scanned, scan_symbol
-from regimes.threads import Progress, one_core
+from regimes.threads import Progress
 
 Fitter = Callable[[Listing, Prices, Settings], Scanned]
+_Job = tuple[Listing, Splits, Published | None]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def scan_histories(
     published = since.readings if since else {}
     jobs = ((one, own_splits.of(one), published.get(one.symbol)) for one in histories)
     outcomes = []
-    for outcome, done in stream(partial(_attempt, fit, settings), jobs, scheduler):
+    attempt, size = partial(_attempt, fit, settings), partial(_size, settings)
+    for outcome, done in stream(attempt, jobs, size, scheduler):
         outcomes.append(outcome)
         if progress:
             progress(done)
@@ -62,17 +64,19 @@ def scan_histories(
     return Watchlist(settings, results, tuple(_failures(outcomes)), lookback, since)
 
 
-def _attempt(
-    fit: Fitter, settings: Settings, job: tuple[Listing, Splits, Published | None]
-) -> tuple[Scanned | Failure, float]:
+def _size(settings: Settings, job: _Job) -> int:
+    prices = job[0].prices
+    return 0 if isinstance(prices, InputError) else len(prices.frame) * settings.states
+
+
+def _attempt(fit: Fitter, settings: Settings, job: _Job) -> tuple[Scanned | Failure, float]:
     listing, splits, published = job
     if isinstance(listing.prices, InputError):
         return _failure(listing, listing.prices), listing.done
     try:
         if splits:
             settings = replace(settings, splits=Answers.parse(splits).text)
-        with one_core():
-            scanned = fit(listing, listing.prices, settings)
+        scanned = fit(listing, listing.prices, settings)
         revised = was_revised(listing.prices, published, settings) if published else None
         return replace(scanned, revised=revised), listing.done
     except InputError as error:
