@@ -3,14 +3,13 @@
 import gc
 import sys
 from pathlib import Path
+from subprocess import Popen
 from threading import Thread
-
-from streamlit.web import cli as streamlit_cli
 
 import regimes
 from regimes.errors import InputError
+from regimes.hmm import precompile
 from regimes.threads import one_core
-from regimes.ui.server import memory_budget, prepare_process
 
 
 def launch(streamlit_options: list[str]) -> None:
@@ -19,6 +18,12 @@ def launch(streamlit_options: list[str]) -> None:
     Streamlit reads the theme and safe defaults from .streamlit/ beside the script, whatever the
     working folder. `streamlit_options` override them.
     """
+    compiling = precompile.begin()  # first, so that it runs while Streamlit loads
+
+    from streamlit.web import cli as streamlit_cli
+
+    from regimes.ui.server import memory_budget, prepare_process
+
     try:
         memory_budget()
     except InputError as error:  # now, and not on a visitor's page
@@ -28,12 +33,14 @@ def launch(streamlit_options: list[str]) -> None:
     package = Path(__file__).parent
     in_wheel = package / "_app" / "app.py"
     script = in_wheel if in_wheel.exists() else package.parent / "app.py"
-    Thread(target=_warm_up, daemon=True).start()
+    Thread(target=_warm_up, args=(compiling,), daemon=True).start()
     streamlit_cli.main(["run", str(script), *streamlit_options], prog_name="streamlit")
 
 
-def _warm_up() -> None:
-    """Load, or the first time compile, what the first page needs while the browser starts."""
+def _warm_up(compiling: Popen[bytes]) -> None:
+    """Load what the first page needs while the browser starts."""
+    prices = regimes.sample_prices()
+    precompile.wait_for(compiling)
     with one_core():
-        regimes.detect(regimes.sample_prices())
+        regimes.detect(prices)
     gc.freeze()  # Streamlit collects garbage after every rerun, and need not search the libraries

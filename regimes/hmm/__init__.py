@@ -4,6 +4,7 @@ Each line builds on those below it:
 
     estimators           scikit-learn's interface
     parameters           models as plain numbers, for storing
+    precompile           the usual kernels, compiled in another process
     families, screening  the models on offer, by name; outliers and repeated features
     em, jump             the searches that fit them
     markov, categorical  hidden Markov models with known parameters

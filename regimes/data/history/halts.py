@@ -16,6 +16,8 @@ def halted_rows(frame: pd.DataFrame, spacing: Spacing, hindsight: bool) -> Flags
     """
     price, volume = frame["price"].to_numpy(), frame["volume"].to_numpy()
     unchanged = price == lagged(price)
+    if not unchanged.any():
+        return np.asarray(unchanged)
     rows = np.arange(len(price))
     last_move = np.maximum.accumulate(np.where(unchanged, 0, rows))
     traded = (volume > 0) & (volume != lagged(volume))
@@ -26,7 +28,7 @@ def halted_rows(frame: pd.DataFrame, spacing: Spacing, hindsight: bool) -> Flags
         halted = np.bincount(last_move, halted, len(rows))[last_move] > 0
     stopped = volume[last_move] > 0
     if spacing.unit == "day":
-        stopped |= frame.index.day_of_week.to_numpy() >= 5
+        stopped[unchanged] |= frame.index[unchanged].day_of_week.to_numpy() >= 5
     return np.asarray(unchanged & (halted | (stopped & ~traded)))
 
 

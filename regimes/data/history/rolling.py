@@ -15,14 +15,17 @@ def lagged(values: Floats, bars: int = 1) -> Floats:
 
 def trailing_sum(values: Floats, window: int) -> Floats:
     """The sum of the last `window` rows, or of all so far. Gaps count as zero."""
-    running = np.nancumsum(values, dtype=np.float64)
+    return _less_earlier(np.where(np.isnan(values), 0.0, values).cumsum(), window)
+
+
+def _less_earlier(running: Floats, window: int) -> Floats:
     running[window:] -= running[:-window].copy()
     return running
 
 
 def trailing_mean(values: Floats, window: int, at_least: int = 1) -> Floats:
     """The mean of the last `window` rows, or NaN where fewer than `at_least` have a value."""
-    counts = trailing_sum(np.isfinite(values).astype(np.float64), window)
+    counts = _less_earlier(np.isfinite(values).cumsum(), window)
     return trailing_sum(values, window) / np.where(counts >= at_least, counts, np.nan)
 
 

@@ -18,8 +18,11 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.serialize import dumps
 
+#: While one thread holds it, no other compiles a kernel or loads one.
+COMPILER_LOCK = global_compiler_lock
 _ENGINE = Path(__file__).parents[1]
 _SEAL_BYTES = hashlib.sha256().digest_size
 
@@ -29,6 +32,11 @@ def keep_on_disk(compiled: Any) -> Any:
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         compiled._cache = _KernelCache(compiled.py_func, compiled.targetoptions["_nrt"])
     return compiled
+
+
+def is_kept_on_disk(compiled: Any) -> bool:
+    """Whether it has a folder that can be written."""
+    return isinstance(compiled._cache, _KernelCache)
 
 
 class _KernelCache(FunctionCache):
