@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from regimes import threads
+from regimes.executors import stream
 from regimes.threads import free_cores, map_on_cores
 
 CORES = 4
@@ -99,3 +100,13 @@ def test_stopping_at_progress_abandons_the_rest():
     stopped.set()
     map_on_cores(abs, range(100))
     assert len(begun) <= CORES
+
+
+def test_a_stream_keeps_small_jobs_on_its_own_thread_and_all_in_order():
+    sizes = [10, 10**6, 10**6, 10, 10, 10**6] * 5
+    results = list(stream(lambda size: (size, threading.get_ident(), free_cores()), sizes, int))
+    assert [size for size, _, _ in results] == sizes
+    for size, thread, cores in results:
+        assert (thread == threading.get_ident(), cores) == (
+            (True, CORES) if size == 10 else (False, 1)
+        )

@@ -56,7 +56,9 @@ def history_chart(
     # The strips are filled areas, which browsers paint slowly, so each point sums up a stretch.
     stops = np.unique(np.linspace(1, len(dates), _STRIP_POINTS).round().astype(np.int64))
     firsts, ends = np.append(0, stops[:-1]), date_labels(dates[stops - 1])
-    shares = np.add.reduceat(labelling.labelled_by[:, labelled] * present, firsts, axis=1)
+    shares = np.array(
+        [np.add.reduceat(state[labelled] * present, firsts) for state in labelling.labelled_by]
+    )
     traded = study.prices.frame["volume"].to_numpy()[shown]
     volume = np.fmax.reduceat(traded, firsts)
     has_volume = bool(np.isfinite(volume).any())

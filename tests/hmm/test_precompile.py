@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import threading
@@ -20,7 +19,7 @@ def test_the_first_page_has_nothing_left_to_compile(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "numpy.py").write_text("raise SystemExit(1)")  # a user's own file
     assert precompile.begin().wait() == 0
-    os.remove("numpy.py")
+    (tmp_path / "numpy.py").unlink()
     assert subprocess.check_output([sys.executable, "-c", FIRST_PAGE], text=True) == "0\n"
 
 

@@ -34,7 +34,7 @@ def alarmed(densities: Floats, alarms: Floats | None) -> Floats:
 def filter_states(
     start: Floats, transitions: Floats, densities: Floats, edges: Integers | None = None
 ) -> Filtered:
-    """State probabilities given each row and the rows before it."""
+    """State probabilities given each row and the rows before it. It may overwrite `densities`."""
     edges = sequence_edges(densities.shape[1]) if edges is None else edges
     if _scaling_is_safe(start, transitions, densities, edges):
         return Filtered(*_scaled_passes(start, transitions, densities, edges, smooth=False))
@@ -45,7 +45,7 @@ def filter_states(
 def smooth_states(
     start: Floats, transitions: Floats, densities: Floats, edges: Integers | None = None
 ) -> Smoothed:
-    """State probabilities given all rows, later ones included."""
+    """State probabilities given all rows, later ones included. It may overwrite `densities`."""
     edges = sequence_edges(densities.shape[1]) if edges is None else edges
     if _scaling_is_safe(start, transitions, densities, edges):
         return Smoothed(*_scaled_passes(start, transitions, densities, edges, smooth=True))
@@ -105,7 +105,7 @@ def _scaling_is_safe(
         return False
     if transitions.min() > _SAFE_PROBABILITY:
         return True
-    filtered, _ = _scaled_passes(start, transitions, densities, edges, smooth=False)
+    filtered, _ = _scaled_passes(start, transitions, densities.copy(), edges, smooth=False)
     return bool((transitions.T @ filtered).min() > _SAFE_PROBABILITY)
 
 
@@ -113,7 +113,7 @@ def _scaled_passes(
     start: Floats, transitions: Floats, densities: Floats, edges: Integers, smooth: bool
 ) -> tuple[Floats, float]:
     start, transitions = as_floats(start), as_floats(transitions)
-    densities = np.array(densities, np.float64, order="C")
+    densities = as_floats(densities)
     weights, counts = np.empty_like(densities), np.zeros_like(transitions)
     total = chain_of(len(start))(start, transitions, densities, edges, weights, counts, smooth)
     if not smooth:

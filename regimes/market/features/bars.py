@@ -83,8 +83,9 @@ class Bars:
     open_jump: Flags  # counted as real, though it could be a split
 
     def last(self, rows: int) -> "Bars":
-        """The latest rows."""
-        return Bars(*(getattr(self, field.name)[-rows:] for field in fields(self)))
+        """A copy of the latest rows, since a view would keep all the others in memory."""
+        kept = np.arange(max(len(self.dates) - rows, 0), len(self.dates))
+        return Bars(*(getattr(self, field.name)[kept] for field in fields(self)))
 
 
 def bars_of(traded: Traded, spacing: Spacing, limits: Limits | None = None) -> Bars:

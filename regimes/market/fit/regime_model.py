@@ -51,7 +51,7 @@ class RegimeModel:
 
     def filtered(self, rows: Rows) -> Floats:
         """Given each row and the rows before it."""
-        filtered = self.model.filter(rows.columns[self.used], None, self._lasting(rows)).filtered
+        filtered = self.model.filter(rows.columns_of(self.used), None, self._lasting(rows)).filtered
         # A bad tick alarms on its own day, and is forgotten once the next bar undoes it.
         if (passing := np.isnan(rows.returns)).any():
             filtered[:-1, passing] *= np.exp(-self.alarms(rows.news[passing]).clip(max=700))
@@ -61,22 +61,22 @@ class RegimeModel:
     def filtered_next(self, rows: Rows, candidates: Rows) -> Floats:
         """What each candidate would give, were it the next row."""
         return self.model.filter_next(
-            rows.columns[self.used],
-            candidates.columns[self.used],
+            rows.columns_of(self.used),
+            candidates.columns_of(self.used),
             np.append(self._lasting(rows), self.alarms(candidates.news)),
         )
 
     def smoothed(self, rows: Rows, edges: Integers | None = None) -> Floats:
         """Given all rows."""
-        return self.model.smooth(rows.columns[self.used], edges, self._lasting(rows)).smoothed
+        return self.model.smooth(rows.columns_of(self.used), edges, self._lasting(rows)).smoothed
 
     def best_path(self, rows: Rows) -> Integers:
         """The single most likely path, given all rows."""
-        return self.model.best_path(rows.columns[self.used], None, self._lasting(rows))[0]
+        return self.model.best_path(rows.columns_of(self.used), None, self._lasting(rows))[0]
 
     def log_likelihood(self, rows: Rows) -> float:
         """The textbook's, in which every row counts in full. NaN for a model that has none."""
-        return self.model.log_likelihood(rows.columns[self.used])
+        return self.model.log_likelihood(rows.columns_of(self.used))
 
     @property
     def usual_lengths(self) -> Floats:
@@ -138,13 +138,9 @@ def train(
             )
             return _with_outside(own, rows, used, edges)
         rows = measured(rows)
-    columns, ladder, search = (
-        rows.columns[used],
-        on_ladder(rows, settings),
-        settings.family.search(),
-    )
-    known = rows.returns[~np.isnan(rows.returns)]
-    variance, heeds_falls = float(np.square(known).sum() / len(known)), ladder and rows.n_own > 0
+    columns, ladder = rows.columns_of(used), on_ladder(rows, settings)
+    variance = float(np.square(rows.returns[~np.isnan(rows.returns)]).mean())
+    heeds_falls = ladder and rows.n_own > 0
     alarms = _alarms(_settled_news(rows), variance, heeds_falls)
     if ladder:
         features = list(compress(rows.features, used))
@@ -155,7 +151,7 @@ def train(
             prior=ladder_prior(columns, rows.returns, tells_risk, settings.states),
             alarms=alarms,
         )
-        fit = search.fit(columns, recipe, edges)
+        fit = settings.family.search().fit(columns, recipe, edges)
         model = fit.model
     else:
         models = [states.model for states in warm if (states.used == used).all()]
@@ -168,7 +164,7 @@ def train(
             min_variance_ratio=1e-3,
             jump_penalty=settings.jump_penalty,
         )
-        fit = search.fit(columns, recipe, edges, models)
+        fit = settings.family.search().fit(columns, recipe, edges, models)
         model = _ranked(fit.model, columns, edges, np.where(alarms > 0, np.nan, rows.returns))
 
     smoothed = model.smooth(columns, edges, alarms).smoothed

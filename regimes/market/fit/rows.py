@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regimes.arrays import Floats, Integers
+from regimes.arrays import Flags, Floats, Integers
 from regimes.market.features.bars import Bars
 from regimes.market.features.feature import Feature
 from regimes.market.features.outside import Outside
@@ -24,6 +24,10 @@ class Rows:
 
     def __getitem__(self, rows: slice | Integers) -> "Rows":
         return Rows(self.features, self.columns[:, rows], self.returns[rows], self.news[rows])
+
+    def columns_of(self, used: Flags) -> Floats:
+        """Only to be read: they are no copy if every feature is used."""
+        return self.columns if used.all() else self.columns[used]
 
     @property
     def n_own(self) -> int:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,15 @@ from regimes.arrays import Flags, Floats
 from regimes.data.history.extras import coverage_notices, where_known
 from regimes.data.history.prices import Prices
 from regimes.data.history.spacing import Spacing
+from regimes.data.history.traded import Traded
 from regimes.errors import InputError, Notice
 from regimes.market.features.bars import Bars, bars_of
 from regimes.market.features.sets import Features, build_features, usable_feature_set, warm_up_rows
 from regimes.market.fit.rows import Rows, news_of
 from regimes.market.settings import NO_FEATURES, Settings
+
+#: While one study holds a history's bars, others share them. A million take 50 MB.
+_BARS_IN_USE: WeakValueDictionary[Traded, Bars] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +105,8 @@ def prices_under_study(prices: Prices, settings: Settings) -> Prices:
 def hindsight_study(prices: Prices, settings: Settings, most_rows: int | None = None) -> Study:
     """Cleaned with the whole history in view. Work that refits many times sets `most_rows`."""
     prices = prices_under_study(prices, settings)
-    bars = bars_of(prices.traded, prices.spacing)
+    bars = _BARS_IN_USE.get(prices.traded) or bars_of(prices.traded, prices.spacing)
+    _BARS_IN_USE[prices.traded] = bars
     bars = bars.last(most_rows) if most_rows else bars
     needed = settings.rows_to_fit + warm_up_rows(settings)
     require_rows(prices, bars, needed, f"{settings.states} states need")
