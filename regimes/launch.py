@@ -37,10 +37,11 @@ def launch(streamlit_options: list[str]) -> None:
     streamlit_cli.main(["run", str(script), *streamlit_options], prog_name="streamlit")
 
 
-def _warm_up(compiling: Popen[bytes]) -> None:
+def _warm_up(compiling: Popen[bytes] | None) -> None:
     """Load what the first page needs while the browser starts."""
     prices = regimes.sample_prices()
-    precompile.wait_for(compiling)
+    if compiling:
+        precompile.wait_for(compiling)
     with one_core():
-        regimes.detect(prices)
+        regimes.detect(prices).plot()
     gc.freeze()  # Streamlit collects garbage after every rerun, and need not search the libraries

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from regimes.hmm.families import FAMILIES
 
@@ -16,8 +17,10 @@ _STATES, _FEATURES = 3, 4
 _MOST_SECONDS = 60
 
 
-def begin() -> subprocess.Popen[bytes]:
-    """It ends in a moment if the kernels are on disk. If it fails, the first fit compiles them."""
+def begin() -> subprocess.Popen[bytes] | None:
+    """None if it seems done already. Whatever is missing in the end, the first fit compiles."""
+    if _seems_done():
+        return None
     quiet = subprocess.DEVNULL
     command = [sys.executable, "-P", "-m", __name__]  # -P: import nothing from the user's folder
     return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
@@ -30,6 +33,14 @@ def wait_for(process: subprocess.Popen[bytes]) -> None:
     _search()  # importing the engine takes the lock too, and a page must not wait for that
     with COMPILER_LOCK, suppress(subprocess.TimeoutExpired):
         process.wait(_MOST_SECONDS)
+
+
+def _seems_done() -> bool:
+    """Asking numba would mean importing it, and the process is to start before that."""
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).parent)
+    installed = Path(__file__).stat().st_mtime
+    kernels = folder.rglob(f"*.advance.{sys.implementation.cache_tag}.*.kernel")
+    return any(kernel.stat().st_mtime >= installed for kernel in kernels)
 
 
 def _compile() -> None:

@@ -15,7 +15,7 @@ BRIEF_NAME = "brief.html"
 def provenance(command: str, options: dict[str, Any], settings: Settings, digest: str) -> list[str]:
     """`options` are the command line's, beyond the settings."""
     chosen = ", ".join(
-        f"{name.replace('_', ' ')} {value}"
+        f"{name.replace('_', ' ')} {_spelled(value)}"
         for name, value in settings.record.items()
         if value is not None
     )
@@ -33,6 +33,12 @@ def provenance(command: str, options: dict[str, Any], settings: Settings, digest
             for line, names in shells.items()
         ),
     ]
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return " and ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def pinned(settings: Settings, source: dict[str, Any], last_date: str) -> Settings:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import threading
@@ -21,6 +22,11 @@ def test_the_first_page_has_nothing_left_to_compile(tmp_path, monkeypatch):
     assert precompile.begin().wait() == 0
     (tmp_path / "numpy.py").unlink()
     assert subprocess.check_output([sys.executable, "-c", FIRST_PAGE], text=True) == "0\n"
+    assert precompile.begin() is None
+
+    for kernel in tmp_path.rglob("*.kernel"):
+        os.utime(kernel, (0, 0))  # as an upgrade leaves them
+    assert precompile.begin().wait() == 0
 
 
 def test_other_threads_wait_for_the_process_and_then_go_on():
