@@ -11,7 +11,7 @@ from hmmlearn.hmm import GaussianHMM as PeerHMM
 
 import regimes
 from inputs import best_of_ten, feature_matrix, histories, shared
-from measure import header, main, row, timed, timed_process
+from measure import Timing, header, main, row, timed, timed_process
 
 SHAPES = (
     (500, 1, 2), (500, 4, 3), (1000, 12, 2), (2000, 2, 4), (2000, 8, 5), (5000, 1, 3),
@@ -32,10 +32,19 @@ def known_model(features: int, states: int) -> regimes.GaussianHMM:
     return model
 
 
-def against_best_of_ten(label: str, X: np.ndarray, states: int) -> float:
-    ours = timed(partial(regimes.GaussianHMM(states).fit, X), 7 if len(X) < 100_000 else 2)
-    peer = timed(partial(best_of_ten, X, states))
+def timed_peer(X: np.ndarray, states: int) -> Timing:
+    """One run of under a second says too little."""
+    once = timed(partial(best_of_ten, X, states))
+    return once if once.seconds > 1 else timed(partial(best_of_ten, X, states), 3)
+
+
+def against(peer: Timing, label: str, X: np.ndarray, model: regimes.GaussianHMM) -> float:
+    ours = timed(partial(model.fit, X), 15 if len(X) < 100_000 else 2)
     return row(label, ours, peer, f"log-likelihood {ours.result.score(X) - peer.result:+.1f}")
+
+
+def against_best_of_ten(label: str, X: np.ndarray, states: int) -> float:
+    return against(timed_peer(X, states), label, X, regimes.GaussianHMM(states))
 
 
 def real() -> None:
@@ -64,7 +73,10 @@ def long_shapes() -> None:
 def many_states() -> None:
     header("Gaussian fit, last 1,000 rows, 6 states", "hmmlearn, best of 10")
     for name, prices in histories().items():
-        against_best_of_ten(name, feature_matrix(prices)[-1000:], 6)
+        X = feature_matrix(prices)[-1000:]
+        peer = timed_peer(X, 6)
+        against(peer, name, X, regimes.GaussianHMM(6))
+        against(peer, f"{name}, `n_init=16`", X, regimes.GaussianHMM(6, n_init=16))
 
 
 def start_up() -> None:

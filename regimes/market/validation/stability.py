@@ -10,7 +10,7 @@ import pandas as pd
 from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
 from regimes.market.fit.detection import Detection
-from regimes.market.fit.regime_model import RegimeModel, train
+from regimes.market.fit.regime_model import RegimeModel, cores_for_refits, train
 from regimes.market.settings import MODELS
 from regimes.market.validation.diagnostics import MOST_ROWS
 from regimes.market.validation.resampling import interval
@@ -61,7 +61,8 @@ def stability(detection: Detection, progress: Progress | None = None) -> Stabili
             return figures(states), states.smoothed(rows).argmax(axis=0) != labels
         return None
 
-    draws = list(filter(None, map_on_cores(resample, range(RESAMPLES), progress)))
+    with cores_for_refits(rows, settings):
+        draws = list(filter(None, map_on_cores(resample, range(RESAMPLES), progress)))
     if not draws:
         raise InputError("No resample could fill every state. Use fewer states or more rows.")
     estimates, differing = (np.array(part) for part in zip(*draws, strict=True))
