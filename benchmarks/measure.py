@@ -28,6 +28,7 @@ def memory(pid: int | str = "self", field: str = "VmHWM") -> float:
 
 def timed(work: Callable[[], Any], runs: int = 1) -> Timing:
     """The median of the runs. With several, one more goes first to warm up."""
+    time.sleep(0.3)  # BLAS threads of the work before spin for a while, and would take a core
     if runs > 1:
         work()
     Path("/proc/self/clear_refs").write_text("5")  # forget the earlier peak

@@ -10,6 +10,8 @@ import numpy as np
 import regimes
 from inputs import as_csv, as_prices, best_of_ten, feature_matrix, histories, one_start, simulate
 from measure import REGIMES, Timing, header, main, row, timed, timed_process
+from regimes.market.fit.walk_forward import Schedule, walk
+from regimes.market.settings import Settings
 from regimes.market.validation.stability import stability
 
 
@@ -21,6 +23,7 @@ def refits() -> None:
     for label, settings in (("", {}), (", `plain`", {"plain": True})):
         row(f"`detect`{label}", timed(partial(regimes.detect, prices, **settings), 9), peer)
         row(f"`check`{label}: 100 fits", timed(partial(regimes.check, prices, **settings), 2), peer)
+    row("A walk forward alone", timed(partial(walk, prices, Settings(), Schedule()), 5), peer)
     row("`compare_models`: 60 fits", timed(partial(regimes.compare_models, prices), 2), peer)
     row("Stability: 102 fits", timed(partial(stability, detection), 2), peer)
 

@@ -10,8 +10,9 @@ import pandas as pd
 from regimes.arrays import Floats, Integers
 from regimes.data.history.prices import Prices
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.regime_model import RegimeModel, train
+from regimes.market.fit.regime_model import RegimeModel
 from regimes.market.fit.study import hindsight_study
+from regimes.market.fit.training import train
 from regimes.market.settings import Settings
 
 

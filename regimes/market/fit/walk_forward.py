@@ -14,8 +14,9 @@ from regimes.errors import InputError, Notice
 from regimes.market.features.bars import bars_of
 from regimes.market.features.sets import warm_up_rows
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.regime_model import RegimeModel, cores_for_refits, on_ladder, train
+from regimes.market.fit.regime_model import RegimeModel
 from regimes.market.fit.study import Study, prices_under_study, require_rows, study_of
+from regimes.market.fit.training import cores_for_refits, on_ladder, train
 from regimes.market.settings import Settings
 from regimes.options import require_between
 from regimes.threads import Progress, map_on_cores

@@ -141,12 +141,12 @@ def _states(record: dict[str, Any], settings: Settings) -> RegimeModel:
     return RegimeModel(
         model,
         used,
-        laws,
         float(numbers_in(alarms, "variance", least=0)),
         typed(alarms, "heeds_falls", bool),
         Fit(model, Stop(search["stop"]), unknown, unknown, remedies=remedies),
         float(numbers_in(alarms, "from_deviations", least=0)),
         float(numbers_in(alarms, "most_log_odds", least=0)),
+        returns=laws,
     )
 
 

@@ -12,7 +12,7 @@ from regimes.hmm.contract import Fit, Model
 from regimes.market.features.feature import Feature
 from regimes.market.fit.detection import Detection
 from regimes.market.fit.labelling import runs_of
-from regimes.market.fit.regime_model import train
+from regimes.market.fit.training import train
 from regimes.market.risk.chances import chances_after
 
 LAGS = 30

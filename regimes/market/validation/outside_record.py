@@ -13,9 +13,9 @@ from regimes.covariances import covariance_of_sums
 from regimes.errors import InputError
 from regimes.market.features.outside import Outside
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.regime_model import train
 from regimes.market.fit.rows import Rows
 from regimes.market.fit.study import Study
+from regimes.market.fit.training import train
 from regimes.market.risk.forecast import FORECAST_BARS, mean_ahead
 from regimes.market.settings import Settings
 from regimes.threads import map_on_cores

@@ -10,8 +10,8 @@ from regimes.covariances import covariance_of_sums
 from regimes.data.history.prices import Prices
 from regimes.errors import InputError
 from regimes.market.fit.borrowing import Borrowed
-from regimes.market.fit.regime_model import cores_for_refits, train
 from regimes.market.fit.study import Study, hindsight_study
+from regimes.market.fit.training import cores_for_refits, train_unnamed
 from regimes.market.risk.recent import recent_variance
 from regimes.market.settings import Settings
 from regimes.options import require_between
@@ -131,8 +131,8 @@ def _shuffled(study: Study, rng: np.random.Generator) -> Study:
 
 
 def _filtered(study: Study) -> Floats:
-    """The probabilities of all states but the calmest, which the others imply."""
-    return train(study.rows, study.settings, n_starts=_STARTS).states.filtered(study.rows)[1:]
+    """The probabilities of all states but one, which the others imply."""
+    return train_unnamed(study.rows, study.settings, _STARTS).filtered(study.rows)[1:]
 
 
 def _next_sizes(study: Study, predictors: Floats) -> tuple[Floats, Floats]:

@@ -13,9 +13,9 @@ from regimes.arrays import Floats
 from regimes.covariances import covariance_of_sums
 from regimes.data.history.prices import Prices
 from regimes.errors import InputError
-from regimes.market.fit.regime_model import train
 from regimes.market.fit.return_laws import fit_return_laws
 from regimes.market.fit.study import Study, hindsight_study, study_of
+from regimes.market.fit.training import train
 from regimes.market.risk.chances import chances_after
 from regimes.market.settings import FEATURE_SETS, MODELS, STATE_COUNTS, Settings
 from regimes.threads import Progress, map_on_cores

@@ -10,7 +10,8 @@ import pandas as pd
 from regimes.arrays import Floats, Integers
 from regimes.errors import InputError
 from regimes.market.fit.detection import Detection
-from regimes.market.fit.regime_model import RegimeModel, cores_for_refits, train
+from regimes.market.fit.regime_model import RegimeModel
+from regimes.market.fit.training import cores_for_refits, train
 from regimes.market.settings import MODELS
 from regimes.market.validation.diagnostics import MOST_ROWS
 from regimes.market.validation.resampling import interval

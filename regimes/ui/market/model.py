@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from regimes.charts import model as charts
-from regimes.market.fit.regime_model import on_ladder
+from regimes.market.fit.training import on_ladder
 from regimes.market.validation.diagnostics import full_search, residuals, shapes
 from regimes.market.validation.selection import rank_models
 from regimes.market.validation.stability import RESAMPLES, stability

@@ -16,7 +16,7 @@ from regimes.errors import InputError
 from regimes.market.fit.borrowing import Borrowed, borrow, market_settings
 from regimes.market.fit.detection import Detection, fit_in_hindsight
 from regimes.market.fit.labelling import Labelling
-from regimes.market.fit.regime_model import on_ladder
+from regimes.market.fit.training import on_ladder
 from regimes.market.fit.walk_forward import Schedule, WalkForward, walk
 from regimes.market.saved.applying import apply_model, settings_under
 from regimes.market.saved.file import read_model

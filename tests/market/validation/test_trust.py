@@ -5,6 +5,9 @@ import pytest
 
 import regimes
 from markets import as_prices, simulate
+from regimes.market.fit.study import hindsight_study
+from regimes.market.fit.training import train, train_unnamed
+from regimes.market.settings import Settings
 from regimes.market.validation import reality
 from regimes.market.validation.diagnostics import episode_survival, full_search, residuals, shapes
 from regimes.market.validation.stability import stability
@@ -28,13 +31,13 @@ def test_random_walks_do_not():
 
 
 def test_real_and_shuffled_histories_are_fitted_alike(monkeypatch):
-    calls, train = [], reality.train
+    calls, train = [], reality.train_unnamed
 
     def spy(rows, *rest, **options):
         calls.append((rows.columns, rest, options))
         return train(rows, *rest, **options)
 
-    monkeypatch.setattr(reality, "train", spy)
+    monkeypatch.setattr(reality, "train_unnamed", spy)
     regimes.check(as_prices(simulate(500)), shuffles=19)
     (real, *how), *shuffles = calls
     assert len(shuffles) == 19
@@ -85,3 +88,12 @@ def test_a_true_model_looks_right_from_inside():
     assert (truth < steady.table["volatility_high"]).all()
     assert steady.disagreement.mean() < 0.02
     assert steady.agreement["student-t"] > 0.97
+
+
+@pytest.mark.parametrize("options", [{"states": 5}, {"plain": True}, {"model": "jump"}])
+def test_the_check_fits_the_model_that_is_shown(options):
+    study = hindsight_study(as_prices(simulate(900)), Settings(**options))
+    shown = train(study.rows, study.settings, n_starts=8).states.filtered(study.rows)
+    checked = train_unnamed(study.rows, study.settings, 8).filtered(study.rows)
+    np.testing.assert_allclose(checked[-1], shown[-1], atol=1e-9)
+    np.testing.assert_allclose(np.sort(checked, axis=0), np.sort(shown, axis=0), atol=1e-9)
