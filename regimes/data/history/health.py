@@ -154,5 +154,6 @@ def _volume_notices(
 def _staleness(dates: pd.DatetimeIndex, spacing: Spacing) -> Iterator[Notice]:
     if spacing.outdates(pd.Timestamp.now() - dates[-1]):
         last = spacing.iso(dates[-1:])
-        message = f"The history ends on {last[0]}, so its latest reading is not today's."
+        moment = last[0].replace("T", " ")
+        message = f"The history ends on {moment}, so its latest reading is not today's."
         yield Notice("stale", message, last)

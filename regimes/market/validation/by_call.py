@@ -95,4 +95,4 @@ def waits(borrowed: Borrowed) -> bool:
 
 
 def _match(ours: Floats, theirs: Floats) -> float:
-    return abs(float(np.diff(ours) @ np.diff(theirs)))
+    return abs(float((np.diff(ours) * np.diff(theirs)).sum()))

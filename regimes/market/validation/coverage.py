@@ -33,7 +33,7 @@ def dynamic_quantile_p(breached: Flags, limits: Floats, chance: float) -> float:
     earlier = [hits[_LAGS - lag : -lag] for lag in range(1, _LAGS + 1)]
     known = np.column_stack([np.ones(len(hits) - _LAGS), limits[_LAGS:], *earlier])
     fitted = known @ np.linalg.lstsq(known, hits[_LAGS:])[0]
-    return _chi_square_p(fitted @ fitted / (chance * (1 - chance)), known.shape[1])
+    return _chi_square_p(np.square(fitted).sum() / (chance * (1 - chance)), known.shape[1])
 
 
 @dataclass(frozen=True)

@@ -69,8 +69,8 @@ class Residuals:
         """For lags from 1 to LAGS."""
         series = self.values**2 if squared else self.values
         series = series - series.mean()
-        products = [series[lag:] @ series[:-lag] for lag in range(1, LAGS + 1)]
-        return np.asarray(np.array(products) / (series @ series))
+        products = [(series[lag:] * series[:-lag]).sum() for lag in range(1, LAGS + 1)]
+        return np.asarray(np.array(products) / np.square(series).sum())
 
     @property
     def noise_band(self) -> float:
