@@ -44,6 +44,8 @@ class Settings:
         require_between("The jump penalty", self.jump_penalty, 0, 10_000)
         require_whole("seed", self.seed, 0)
         object.__setattr__(self, "splits", Answers.parse(self.splits).text)
+        if isinstance(self.windows, str):
+            raise InputError("Give the windows as two numbers, such as (5, 20), not as text.")
         for window in self.windows:
             require_between("Each window", window, 1, LONGEST_WINDOW, whole=True)
         if len(self.windows) != 2 or self.windows[0] == self.windows[1]:

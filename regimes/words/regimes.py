@@ -132,14 +132,13 @@ def held_up_sentence(record: HeldUp | None, labelling: Labelling) -> str:
     """How calls this firm have fared."""
     if record is None:
         return "Too few earlier calls were this firm to say how such calls hold up."
-    made = (
-        "as made at the time"
-        if isinstance(labelling, WalkForward)
-        else "replayed with today's model"
-    )
+    made, doubt = "as made at the time", ""
+    if not isinstance(labelling, WalkForward):
+        made = "replayed with today's model"
+        doubt = " A replay can flatter: a backtest counts the calls as they were made."
     return (
         f"Of {record.calls:,} earlier calls this firm, {made}, hindsight kept "
-        f"{chance(record.kept)}. They claimed {chance(record.stated)}."
+        f"{chance(record.kept)}. They claimed {chance(record.stated)}.{doubt}"
     )
 
 

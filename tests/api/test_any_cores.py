@@ -8,7 +8,7 @@ from markets import as_prices, simulate
 from regimes.threads import one_core
 
 JOBS = {
-    "fit": lambda prices: regimes.detect(prices),
+    "fit": regimes.detect,
     "backtest": lambda prices: regimes.backtest(prices, refit_months=6),
     "check": lambda prices: regimes.check(prices, shuffles=19),
     "model": lambda prices: regimes.compare_models(

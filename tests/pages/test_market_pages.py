@@ -33,7 +33,9 @@ def test_the_first_page_shows_the_numbers_of_python():
 def test_a_very_long_history_is_walked_forward_only_when_asked(monkeypatch):
     assert "calls this firm, as made at the time" in words(start())
     monkeypatch.setattr("regimes.ui.market.source._MOST_ROWS_WALKED_UNASKED", 5000)
-    assert "calls this firm, replayed with today's model" in words(start())
+    said = words(start())
+    assert "calls this firm, replayed with today's model" in said
+    assert "A replay can flatter" in said
     assert "Hindsight later revised" in words(start(view="As known then"))
 
 

@@ -123,3 +123,10 @@ def test_the_page_that_a_row_opens_gives_its_regime_its_age_and_the_one_before()
         rf"{row['Regime']} for {row['Age']} days?, since [-\d]+, after {row['Previous']};",
         words(app),
     )
+
+
+def test_a_tiny_chance_of_change_is_not_shown_as_none():
+    frame = ending_calm(1000)
+    assert regimes.scan({"calm": frame}, states=2).table["change_chance"][0] < 0.005
+    app = drop(start(states="2"), ("calm.csv", as_csv(frame)))
+    assert app.dataframe[0].value["Change in 5 bars"].tolist() == [1]

@@ -75,7 +75,8 @@ def _rows(watchlist: Watchlist) -> pd.DataFrame:
     rows.insert(len(rows.columns) - 2, "Last 250 bars", sparklines)
     rows.insert(0, "Open", _OPEN)
     rows[["Probability", words.CHANGE_CHANCE, "Volatility", words.VALUE_AT_RISK]] *= 100
-    rows["Probability"] = rows["Probability"].clip(upper=99)  # never rounded to certainty
+    chances = ["Probability", words.CHANGE_CHANCE]
+    rows[chances] = rows[chances].clip(1, 99)  # never rounded to certainty
     return rows
 
 

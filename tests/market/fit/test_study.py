@@ -1,8 +1,10 @@
 import weakref
 
 import numpy as np
+import pytest
 
 from markets import as_prices, simulate
+from regimes import InputError
 from regimes.market.fit.study import hindsight_study
 from regimes.market.settings import Settings
 
@@ -19,3 +21,8 @@ def test_studies_share_their_bars_and_the_last_lets_them_go():
     whole = weakref.ref(first.bars.cap)
     del first, second
     assert whole() is None
+
+
+def test_windows_given_as_text_are_named_as_the_fault():
+    with pytest.raises(InputError, match="as two numbers"):
+        Settings(windows="5,20")
