@@ -13,7 +13,7 @@ from regimes.hmm.compiler.lanes import WIDTH, Lanes, lane_sum, load, repeated, s
 from regimes.hmm.observations import Observations, observe
 
 _LOG_2PI = math.log(2.0 * math.pi)
-_WIDEST_TILE = 4 if WIDTH == 8 else 3  # its sums must fit the vector registers
+_WIDEST_TILE = 4  # a wider one has too many sums for the vector registers
 
 Densities = Callable[[Observations, Floats, Floats, Floats, Floats, Floats], bool]
 Moments = Callable[[Observations, Floats, Floats, Floats], None]
@@ -127,6 +127,7 @@ def _moments_in_tiles(side: int, alone: bool) -> Moments:
     def add_moments(data: Observations, means: Floats, weights: Floats, moments: Floats) -> None:
         zeros, x = repeated(0.0), data.columns
         sums, totals = scratch(side * side, zeros), scratch(side, zeros)
+        down, across = scratch(side, zeros), scratch(side, zeros)
         n_states, d = len(means), side if alone else means.shape[1]
         for run in range(len(data.run_patterns)):
             p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
@@ -140,16 +141,19 @@ def _moments_in_tiles(side: int, alone: bool) -> Moments:
                                 sums[a * side + b] = zeros
                         for t in range(first, stop, WIDTH):
                             weight = load(weights, k, t, stop)
+                            # Loads that stand together share one test for the end of the run.
+                            # A tile that overhangs repeats the last feature.
+                            for a in range(side):
+                                down[a] = load(x, top + a if top + a < d else d - 1, t, stop)
+                                across[a] = load(x, left + a if left + a < d else d - 1, t, stop)
                             mass += weight
                             for a in range(side):
-                                # A tile that overhangs repeats the last feature.
                                 i = top + a if top + a < d else d - 1
-                                weighted = weight * (load(x, i, t, stop) - means[k, i])
+                                weighted = weight * (down[a] - means[k, i])
                                 totals[a] += weighted
                                 for b in range(side):
                                     if b <= a or not alone:
-                                        j = left + b if left + b < d else d - 1
-                                        sums[a * side + b] += weighted * load(x, j, t, stop)
+                                        sums[a * side + b] += weighted * across[b]
                         _add_tile(top, left, side, sums, totals, means[k], moments[p, k])
                         if top == 0:
                             moments[p, k, d, d] += lane_sum(mass)
