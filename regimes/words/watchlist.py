@@ -18,7 +18,7 @@ from regimes.words.risk import loss
 
 MOST_STRIPS = 100
 VALUE_AT_RISK = "VaR 99%"
-CHANGE_CHANCE = f"Change in {CHANGE_BARS} bars"
+CHANGE_CHANCE = f"Ends in {CHANGE_BARS} bars"
 STALE = "Stale: these end well before the rest, and are not counted"
 _MOST_NAMES, _MOST_MESSAGES = 12, 3
 

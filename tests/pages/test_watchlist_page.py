@@ -129,4 +129,4 @@ def test_a_tiny_chance_of_change_is_not_shown_as_none():
     frame = ending_calm(1000)
     assert regimes.scan({"calm": frame}, states=2).table["change_chance"][0] < 0.005
     app = drop(start(states="2"), ("calm.csv", as_csv(frame)))
-    assert app.dataframe[0].value["Change in 5 bars"].tolist() == [1]
+    assert app.dataframe[0].value["Ends in 5 bars"].tolist() == [1]
