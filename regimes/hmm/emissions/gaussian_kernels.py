@@ -128,6 +128,7 @@ def _moments_in_tiles(side: int, alone: bool) -> Moments:
         zeros, x = repeated(0.0), data.columns
         sums, totals = scratch(side * side, zeros), scratch(side, zeros)
         down, across = scratch(side, zeros), scratch(side, zeros)
+        tile_rows, tile_columns = scratch(side, 0), scratch(side, 0)
         n_states, d = len(means), side if alone else means.shape[1]
         for run in range(len(data.run_patterns)):
             p, first, stop = data.run_patterns[run], data.run_edges[run], data.run_edges[run + 1]
@@ -136,20 +137,21 @@ def _moments_in_tiles(side: int, alone: bool) -> Moments:
                     for left in range(0, top + 1, side):
                         mass = zeros
                         for a in range(side):
+                            # A tile that overhangs repeats the last feature.
+                            tile_rows[a] = top + a if top + a < d else d - 1
+                            tile_columns[a] = left + a if left + a < d else d - 1
                             totals[a] = zeros
                             for b in range(side):
                                 sums[a * side + b] = zeros
                         for t in range(first, stop, WIDTH):
                             weight = load(weights, k, t, stop)
                             # Loads that stand together share one test for the end of the run.
-                            # A tile that overhangs repeats the last feature.
                             for a in range(side):
-                                down[a] = load(x, top + a if top + a < d else d - 1, t, stop)
-                                across[a] = load(x, left + a if left + a < d else d - 1, t, stop)
+                                down[a] = load(x, tile_rows[a], t, stop)
+                                across[a] = load(x, tile_columns[a], t, stop)
                             mass += weight
                             for a in range(side):
-                                i = top + a if top + a < d else d - 1
-                                weighted = weight * (down[a] - means[k, i])
+                                weighted = weight * (down[a] - means[k, tile_rows[a]])
                                 totals[a] += weighted
                                 for b in range(side):
                                     if b <= a or not alone:
